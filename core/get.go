@@ -11,11 +11,11 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-func getRow() write.Row[*op.Get] {
-	return write.Row[*op.Get]{
-		SeesEntry: always[*op.Get],
-		MayMiss:   true,
-		Apply: func(_ context.Context, t *write.Target, _ *op.Get) (*op.Result, *store.Entry, error) {
+func getMember(*op.Get) write.Member {
+	return write.Member{
+		NeedsEntry: true,
+		MayMiss:    true,
+		Apply: func(_ context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
 			if t.Live == nil {
 				return nil, nil, notFound()
 			}

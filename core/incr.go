@@ -11,34 +11,40 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-func incrRow() write.Row[*op.Incr] {
-	return write.Row[*op.Incr]{
-		SeesEntry: always[*op.Incr],
-		InPlace: func(o *op.Incr, _ int64) store.Update {
+func incrMember(o *op.Incr) write.Member {
+	return write.Member{
+		NeedsEntry: true,
+		InPlace: func(int64) store.Update {
 			addition := additionOf(o)
 			addition.Version = routed.NewVersion()
 			return store.Update{Add: &addition}
 		},
-		Apply: applyIncr,
+		Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
+			return applyIncr(ctx, t, o)
+		},
 	}
 }
 
 func applyIncr(ctx context.Context, t *write.Target, o *op.Incr) (*op.Result, *store.Entry, error) {
-	count, err := countOf(ctx, t)
-	if err == nil {
-		count, err = add(count, additionOf(o))
+	old, err := countOf(ctx, t)
+	if err != nil {
+		return nil, nil, err
 	}
+	count, err := add(old, additionOf(o))
 	if err != nil {
 		return nil, nil, err
 	}
 	e := t.Draft.NewEntry(strconv.FormatInt(count, 10))
-	if e.Expires = t.Expiry(o.TTL); t.Live != nil {
-		e.Expires, e.Type, e.Meta = t.Live.Expires, t.Live.Type, t.Live.Meta
+	if t.Live == nil {
+		e.Expires = t.Expiry(o.TTL)
+	} else {
+		inherit(e, t.Live)
 	}
 	t.Write(e)
 	return &op.Result{Entry: op.Entry{Key: t.Key}, Count: &count}, e, nil
 }
 
+// countOf returns the key's count, which is 0 if the key is absent. It loads no value that is too long to be one.
 func countOf(ctx context.Context, t *write.Target) (int64, error) {
 	if t.Live == nil {
 		return 0, nil

@@ -102,7 +102,7 @@ func NewManager(nodes []string, options ...Option) (*Manager, error) {
 	}
 	m.store = routed.New(m.options)
 	m.maintainer.Store = m.store
-	m.runner = write.Runner{Store: m.store, Watchers: &m.watchers, RowOf: m.operations.memberRowOf}
+	m.runner = write.Runner{Store: m.store, Followers: m.followers(), MemberOf: m.operations.memberOf}
 	return m, nil
 }
 

@@ -4,13 +4,25 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ringkv/ringkv/core/internal/index"
+	"github.com/ringkv/ringkv/core/internal/journal"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/internal/write"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/requestlog"
+	"github.com/ringkv/ringkv/store"
 )
 
-// These are the three ways to run members. Each member's own work is in its row.
+// These are the three ways to run members. Each member's own work is in the file named for it.
+
+// followers is all that follows from a write of a record. A key that none of them covers
+// can be written without a read. The journals come last, so that their heads are read last.
+func (m *Manager) followers() write.Followers {
+	return write.Followers{
+		index.Follower{},
+		journal.Follower{Watchers: &m.watchers},
+	}
+}
 
 func (c Caller) sender() write.Sender {
 	return write.Sender{Name: c.name, Author: c.author(), DefaultTTL: c.defaultTTL, InMessage: c.inMessage}
@@ -44,7 +56,11 @@ func (m *Manager) batch(ctx context.Context, caller Caller, o *op.Batch) (*op.Ou
 	return &op.Outcomes{Results: outcomes}, nil
 }
 
-// always is the SeesEntry of a member that cannot do without its key's entry.
-func always[O any](O) bool { return true }
+// inherit gives a key's new entry the type, meta and expiry of its old one.
+func inherit(e, old *store.Entry) {
+	e.Type = old.Type
+	e.Meta = old.Meta
+	e.Expires = old.Expires
+}
 
 func notFound() error { return op.Errorf(op.ErrNotFound, "key not found") }

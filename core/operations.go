@@ -12,13 +12,13 @@ import (
 // The access that each needs, and whether it writes, op.Describe tells.
 func operations() table {
 	return newTable(
-		member(getRow()).alone(request((*Manager).get)),
-		member(putRow()),
-		member(deleteRow()),
-		member(incrRow()),
-		member(touchRow()),
-		member(patchRow()),
-		member(checkRow()),
+		member(getMember).alone(request((*Manager).get)),
+		member(putMember),
+		member(deleteMember),
+		member(incrMember),
+		member(touchMember),
+		member(patchMember),
+		member(checkMember),
 		request((*Manager).txn).checking(authorizeMembers),
 		request((*Manager).batch),
 		request((*Manager).list),
@@ -60,14 +60,14 @@ func newTable(rows ...interface{ untyped() *row }) table {
 
 func (t table) rowOf(o op.Op) *row { return t[reflect.TypeOf(o)] }
 
-func (t table) memberRowOf(o op.Member) *write.Row[op.Member] { return t.rowOf(o).member }
+func (t table) memberOf(o op.Member) write.Member { return t.rowOf(o).member(o) }
 
 // A row is how core runs one kind of operation.
 type row struct {
 	of  reflect.Type
 	run func(*Manager, context.Context, Caller, op.Op) (any, error)
 	// member is set for an operation on one key.
-	member *write.Row[op.Member]
+	member func(op.Member) write.Member
 	// check, if set, refuses a caller for what the operation holds.
 	check func(Caller, op.Op) error
 	// logAs, if set, is the message of the line that tells who did it, to what subject.
@@ -92,11 +92,11 @@ func request[O op.Op, Reply any](run func(*Manager, context.Context, Caller, O) 
 }
 
 // member returns the row of an operation on one key. By itself it runs as a transaction of one.
-func member[O op.Member](r write.Row[O]) rowFor[O] {
+func member[O op.Member](memberOf func(O) write.Member) rowFor[O] {
 	built := request(func(m *Manager, ctx context.Context, caller Caller, o O) (*op.Result, error) {
 		return m.single(ctx, caller, o)
 	})
-	built.member = r.Untyped()
+	built.member = func(o op.Member) write.Member { return memberOf(o.(O)) }
 	return built
 }
 

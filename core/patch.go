@@ -11,21 +11,29 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-func patchRow() write.Row[*op.Patch] {
-	return write.Row[*op.Patch]{
-		Condition: func(o *op.Patch) op.Condition { return o.If },
-		SeesEntry: always[*op.Patch],
-		Apply:     applyPatch,
+func patchMember(o *op.Patch) write.Member {
+	return write.Member{
+		If:         o.If,
+		NeedsEntry: true,
+		Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
+			return applyPatch(ctx, t, o)
+		},
 	}
 }
 
-func applyPatch(ctx context.Context, t *write.Target, o *op.Patch) (_ *op.Result, _ *store.Entry, err error) {
-	old := &store.Entry{Value: "{}", Type: "application/json", Expires: t.Expiry(o.TTL)}
-	if t.Live != nil {
-		old, err = t.Draft.WithValue(ctx, t.Item, t.Live)
-	} else if !o.Upsert {
-		err = notFound()
+// entryToPatch returns the key's entry with its value, or an empty object for an upsert of an absent key.
+func entryToPatch(ctx context.Context, t *write.Target, o *op.Patch) (*store.Entry, error) {
+	switch {
+	case t.Live != nil:
+		return t.Draft.WithValue(ctx, t.Item, t.Live)
+	case o.Upsert:
+		return &store.Entry{Value: "{}", Type: "application/json", Expires: t.Expiry(o.TTL)}, nil
 	}
+	return nil, notFound()
+}
+
+func applyPatch(ctx context.Context, t *write.Target, o *op.Patch) (*op.Result, *store.Entry, error) {
+	old, err := entryToPatch(ctx, t, o)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -40,7 +48,8 @@ func applyPatch(ctx context.Context, t *write.Target, o *op.Patch) (_ *op.Result
 		return nil, nil, patchRefusal(err)
 	}
 	e := t.Draft.NewEntry(value)
-	if e.Type, e.Meta, e.Expires = old.Type, old.Meta, old.Expires; o.TTL != 0 && o.TTL != op.Keep {
+	inherit(e, old)
+	if o.TTL != 0 && o.TTL != op.Keep {
 		e.Expires = t.Expiry(o.TTL)
 	}
 	t.Write(e)

@@ -17,32 +17,25 @@ const restoreBytes = 8 << 20
 // restore takes each change's key from its entry after back to its entry before,
 // as batches do. A result is Stored unless the key was already so.
 func (m *Manager) restore(ctx context.Context, caller Caller, changes []journal.Change, dryRun bool) (outcomes []op.Outcome) {
-	runner := m.runner
 	for len(changes) > 0 {
-		batch, rows := &op.Batch{}, map[op.Member]*write.Row[op.Member]{}
+		var members []write.Member
 		for size := 0; len(changes) > 0 && size < restoreBytes; changes = changes[1:] {
-			c := changes[0]
-			// The member only names the key, and says whether it is written. Its row does the rest.
-			var member op.Member = &op.Put{Key: c.After.Key()}
-			if dryRun {
-				member = &op.Get{Key: c.After.Key()}
-			}
-			if batch.Ops, rows[member] = append(batch.Ops, member), restoreRow(c, dryRun).Untyped(); c.Before.Entry() != nil {
-				size += c.Before.Entry().Size
+			members = append(members, restoreMember(changes[0], dryRun))
+			if old := changes[0].Before.Entry(); old != nil {
+				size += old.Size
 			}
 		}
-		runner.RowOf = func(member op.Member) *write.Row[op.Member] { return rows[member] }
-		part, err := runner.Batch(ctx, caller.sender(), batch, caller.authorize)
+		part, err := m.runner.Each(ctx, caller.sender(), members)
 		if err != nil {
-			part = slices.Repeat([]op.Outcome{{Err: reply.Error(err)}}, len(batch.Ops))
+			part = slices.Repeat([]op.Outcome{{Err: reply.Error(err)}}, len(members))
 		}
 		outcomes = append(outcomes, part...)
 	}
 	return outcomes
 }
 
-func restoreRow(c journal.Change, dryRun bool) write.Row[op.Member] {
-	return write.Row[op.Member]{SeesEntry: always[op.Member], Apply: func(ctx context.Context, t *write.Target, _ op.Member) (*op.Result, *store.Entry, error) {
+func restoreMember(c journal.Change, dryRun bool) write.Member {
+	return write.Member{Key: c.After.Key(), Writes: !dryRun, NeedsEntry: true, Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
 		result, left := t.Result(), c.After.Entry()
 		if !left.Live(t.Draft.Now) {
 			left = nil

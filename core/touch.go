@@ -9,12 +9,12 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-func touchRow() write.Row[*op.Touch] {
-	return write.Row[*op.Touch]{
-		Condition: func(o *op.Touch) op.Condition { return o.If },
-		SeesEntry: always[*op.Touch],
-		InPlace:   func(o *op.Touch, now int64) store.Update { return store.Update{Expires: routed.Expiry(now, o.TTL)} },
-		Apply: func(ctx context.Context, t *write.Target, o *op.Touch) (*op.Result, *store.Entry, error) {
+func touchMember(o *op.Touch) write.Member {
+	return write.Member{
+		If:         o.If,
+		NeedsEntry: true,
+		InPlace:    func(now int64) store.Update { return store.Update{Expires: routed.Expiry(now, o.TTL)} },
+		Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
 			if t.Live == nil {
 				return nil, nil, notFound()
 			}

@@ -42,10 +42,10 @@ var mayImport = map[string][]string{
 	"core/internal/catalog":  leaves,
 	"core/internal/routed":   plus(catalog, "store/memory"),
 	"core/internal/index":    routed,
-	"core/internal/journal":  routed,
+	"core/internal/journal":  plus(routed, "core/internal/reply", "core/internal/write"),
 	"core/internal/reply":    routed,
 	"core/internal/maintain": derived,
-	"core/internal/write":    members,
+	"core/internal/write":    plus(routed, "core/internal/reply"),
 	"core":                   plus(members, "core/internal/write", "core/internal/maintain", "store/memory"),
 
 	"internal/settings":    library,

@@ -92,6 +92,12 @@ func (l *Layout) SecondHome(it Item) (store.Address, bool) {
 	return second, second != l.Home(it)
 }
 
+// HasOneHome reports whether a write of an item goes to one address only.
+func (l *Layout) HasOneHome(it Item) bool {
+	_, hasSecond := l.SecondHome(it)
+	return !hasSecond
+}
+
 // IndexesOf returns the indexes that a write of a record must keep up.
 func (l *Layout) IndexesOf(key string) (indexes []*Index) {
 	for _, x := range l.indexes {
@@ -122,14 +128,4 @@ func (l *Layout) JournalsOfAll(keys ...string) (journals []*Journal) {
 		}
 	}
 	return journals
-}
-
-// HasDerived reports whether a write of a record must see the old entry, to
-// keep up what is derived from it.
-func (l *Layout) HasDerived(key string) bool { return len(l.IndexesOf(key))+len(l.JournalsOf(key)) > 0 }
-
-// IsSimple reports whether a write of an item is a write of one address and no more.
-func (l *Layout) IsSimple(it Item) bool {
-	_, twoHomes := l.SecondHome(it)
-	return !twoHomes && (it.Space != keyspace.Records || !l.HasDerived(it.Key))
 }

@@ -6,24 +6,35 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 )
 
-// WeightRule tells callers how Weight counts.
+// A commit's weight counts the items that it may touch, and is limited to op.MaxTxn.
+// That keeps it within an engine's 100 items, even while each has two homes.
+
+// WeightRule tells callers how a commit is weighed.
 const WeightRule = `each key counts 1, each journal that is written 1, and an idempotency key 1; ` +
 	`a written key adds 2 for its journal, 2 for each index, and 32 for an index with "each"`
 
 // A journal takes two rows for each key, and its head once in a commit.
-const rowsPerChange, headWeight = 2, 1
+const (
+	rowsPerChange = 2
+	headWeight    = 1
+)
 
 // weight is the record's old entries and its new ones.
 func (x *Index) weight() int { return 2 * x.MaxEntries() }
 
-// Weight returns what writing these distinct records counts toward op.MaxTxn.
-// That limit keeps a commit within an engine's 100 items, even while each has two homes.
-func (l *Layout) Weight(keys ...string) (weight int) {
+// IndexWeight returns what the indexes add to a commit that writes these distinct keys.
+func (l *Layout) IndexWeight(keys []string) (weight int) {
 	for _, key := range keys {
-		weight++
 		for _, x := range l.IndexesOf(key) {
 			weight += x.weight()
 		}
+	}
+	return weight
+}
+
+// JournalWeight returns what the journals add to a commit that writes these distinct keys.
+func (l *Layout) JournalWeight(keys []string) (weight int) {
+	for _, key := range keys {
 		weight += rowsPerChange * len(l.JournalsOf(key))
 	}
 	return weight + headWeight*len(l.JournalsOfAll(keys...))

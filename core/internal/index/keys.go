@@ -5,7 +5,7 @@
 // record's version and expiry, so it changes and expires when the record does.
 // In a unique index an entry is a claim on its value.
 //
-// Update adds the entries' writes to a record's own commit, Backfill enters
+// Follower adds the entries' writes to a record's own commit, Backfill enters
 // the records that came before an index, and a Selection answers a query.
 package index
 

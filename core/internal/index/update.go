@@ -35,14 +35,17 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Err.Error() }
 
+// RefusedKey returns Key.
+func (r *Refusal) RefusedKey() string { return r.Key }
+
 // Unwrap returns Err.
 func (r *Refusal) Unwrap() error { return r.Err }
 
-// Update adds to a draft what its written records change in the indexes, or
+// update adds to a draft what its written records change in the indexes, or
 // returns a *Refusal. It judges their net effect, so a duplicate midway is none.
 // Of two records that take one unique value, the later in the list is refused.
 // Each record's old entry must have been read.
-func Update(ctx context.Context, d *routed.Draft, records []*routed.Cell) error {
+func update(ctx context.Context, d *routed.Draft, records []*routed.Cell) error {
 	var edits []edit
 	for _, c := range records {
 		if indexes := d.IndexesOf(c.Key); len(indexes) > 0 {

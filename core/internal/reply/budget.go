@@ -22,14 +22,8 @@ func NewBudget() *Budget {
 	return b
 }
 
-// BudgetForMembers sets aside what each member takes even if it only names its key, or fails.
-func BudgetForMembers(members []op.Member) *Budget {
-	b := NewBudget()
-	for _, member := range members {
-		b.Give(-keySize(member.Target()))
-	}
-	return b
-}
+// ReserveKey sets aside what a member takes even if its result only names its key, or it fails.
+func (b *Budget) ReserveKey(key string) { b.left.Add(-int64(keySize(key))) }
 
 func keySize(key string) int { return wire.Frame + wire.Sizes(op.MaxReply, key) }
 
@@ -57,8 +51,11 @@ func ChangeSize(c *op.KeyChange) int {
 	return size
 }
 
-// HasRoomForCounts reports whether every lane of a batch can add a count, with its type and meta.
-func (b *Budget) HasRoomForCounts() bool { return b.left.Load() >= routed.Lanes*8<<10 }
+// FitsCounts reports whether every lane of a batch can add a count, with its type and meta.
+func (b *Budget) FitsCounts() bool {
+	const largestCount = 8 << 10
+	return b.left.Load() >= routed.Lanes*largestCount
+}
 
 // Take spends size, or returns op.ErrTooLarge.
 func (b *Budget) Take(size int) error {

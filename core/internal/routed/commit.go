@@ -96,7 +96,7 @@ func (d *Draft) writes() []store.Write {
 // mayBeLoose reports whether the draft can waive atomicity, which is cheaper.
 func (d *Draft) mayBeLoose() bool {
 	return d.Independent && !slices.ContainsFunc(d.cells, func(c *Cell) bool {
-		return !c.Written || c.If.Kind != store.Always || !d.IsSimple(c.Item)
+		return !c.Written || c.If.Kind != store.Always || !d.HasOneHome(c.Item)
 	})
 }
 

@@ -10,13 +10,13 @@ import (
 )
 
 // TryInPlace is for a draft whose whole work is to add to a live item's count or
-// to set its expiry. Where the engine can, and the item has one home and nothing
-// derived from it, that is done in one call with no read, and TryInPlace returns
+// to set its expiry, with nothing to follow from that. Where the engine can, and the
+// item has one home, that is done in one call with no read, and TryInPlace returns
 // the new entry with its value. Otherwise it returns nil, and the draft goes on;
 // if the engine refused, the item's cell holds what it found.
 func (d *Draft) TryInPlace(ctx context.Context, it catalog.Item, u store.Update) (*store.Entry, error) {
 	updater, ok := d.Store.engine.(store.Updater)
-	if !ok || u.If.Kind == store.Absent || !d.IsSimple(it) {
+	if !ok || u.If.Kind == store.Absent || !d.HasOneHome(it) {
 		return nil, nil
 	}
 	if _, known := d.carried.recall(it, d.Now); known {

@@ -3,6 +3,7 @@ package write
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,50 +19,166 @@ import (
 // saves calls. Members are known by their places: their positions in the request.
 type batch struct {
 	unit
-	store    *routed.Store
+	// receipt is nil without an idempotency key.
 	receipt  *receiptKey
 	outcomes []op.Outcome
 }
 
-func (r Runner) newBatch(caller Sender, members []op.Member, authorize func(op.Op) error) *batch {
-	b := &batch{unit: r.newUnit(caller, reply.BudgetForMembers(members), members...), store: r.Store, outcomes: make([]op.Outcome, len(members))}
-	for place, member := range members {
-		if err := authorize(member); err != nil {
-			b.finish(place, nil, err)
-		}
+// A lane is a part of a batch that may run beside the others.
+type lane func(context.Context)
+
+func (r Runner) newBatch(sender Sender, members []Member, receipt *receiptKey) *batch {
+	return &batch{
+		unit:     r.newUnit(sender, members, budgetFor(members)),
+		receipt:  receipt,
+		outcomes: make([]op.Outcome, len(members)),
 	}
-	return b
 }
 
-// Batch gives each member its outcome, or returns an error before any has begun. A member that
-// authorize refuses does not run.
-func (r Runner) Batch(ctx context.Context, caller Sender, o *op.Batch, authorize func(op.Op) error) (_ []op.Outcome, err error) {
-	b := r.newBatch(caller, o.Ops, authorize)
-	if b.receipt, err = receiptKeyOf(caller, o); err == nil && b.receipt != nil {
+// run gives every member its outcome, or returns an error before any has begun.
+func (b *batch) run(ctx context.Context) ([]op.Outcome, error) {
+	if b.receipt != nil {
 		// The batch's own receipt holds no answer. It makes a different batch under the same
 		// idempotency key fail before any of its members runs.
-		var repeated bool
-		if _, repeated, err = b.receipt.settle(ctx, r.Store, receipt{}, onlyFree(b.actions)); repeated && err == nil {
+		_, isRepeat, err := b.receipt.commitAlone(ctx, b.store, receipt{}, b.onlyFrees())
+		if err != nil {
+			return nil, err
+		}
+		if isRepeat {
 			b.replay(ctx)
 		}
 	}
-	if err == nil {
-		err = b.run(ctx)
+	l, err := b.store.Layout(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return b.outcomes, err
+	var running errgroup.Group
+	running.SetLimit(routed.Lanes)
+	for _, lane := range b.plan(l) {
+		running.Go(func() error {
+			lane(ctx)
+			return nil
+		})
+	}
+	return b.outcomes, running.Wait()
 }
 
-// IsServersFault reports whether a member failed through no fault of its own.
-func IsServersFault(o op.Outcome) bool { return o.Err != nil && o.Err.Code.Status() >= 500 }
+// replay answers the members that an earlier send has run, a hundred to a call,
+// so that a repeat has nearly all its time for the rest.
+func (b *batch) replay(ctx context.Context) {
+	var reads sync.WaitGroup
+	for places := range slices.Chunk(b.unanswered(), routed.MaxRead) {
+		reads.Go(func() {
+			// Where the receipts cannot be read, the members meet them as they run.
+			receipts, _ := readReceipts(ctx, b.store, b.receiptsOf(places)...)
+			for i, r := range receipts {
+				if r != nil {
+					result, err := first(r.replay(b.budget))
+					b.finish(places[i], result, err)
+				}
+			}
+		})
+	}
+	reads.Wait()
+}
+
+// plan divides the unanswered members into lanes. The keys whose writes share an item have
+// one lane, since their commits would only get in each other's way.
+func (b *batch) plan(l *catalog.Layout) (lanes []lane) {
+	var reads, writes []int
+	var inOrder []lane
+	sharing := map[catalog.Item][][]int{}
+	for _, places := range b.unansweredByKey() {
+		m := b.members[places[0]]
+		alone := len(places) == 1
+		shared := b.followers.sharedItems(l, m.Key)
+		switch {
+		case len(shared) > 0 && b.part(places...).writes():
+			sharing[shared[0]] = append(sharing[shared[0]], places)
+		case alone && b.receipt == nil && !m.Writes:
+			reads = append(reads, places[0])
+		case alone && b.gainsByAGroup(l, m):
+			writes = append(writes, places[0])
+		default:
+			inOrder = append(inOrder, func(ctx context.Context) { b.runInOrder(ctx, places) })
+		}
+	}
+	for _, places := range slices.Concat(b.groups(l, reads), b.groups(l, writes)) {
+		lanes = append(lanes, func(ctx context.Context) { b.runGroup(ctx, places) })
+	}
+	for _, byKey := range sharing {
+		lanes = append(lanes, func(ctx context.Context) { b.runInRounds(ctx, l, byKey) })
+	}
+	return append(lanes, inOrder...)
+}
+
+// gainsByAGroup reports whether a write costs no more in a group than alone. With a receipt it
+// needs an atomic commit anyway. Without one it must be able to join a commit that is not atomic.
+func (b *batch) gainsByAGroup(l *catalog.Layout, m Member) bool {
+	if b.receipt != nil {
+		return true
+	}
+	return !m.needsRead() && !m.isConditional() && b.followers.allowShortcut(l, m)
+}
+
+// runInOrder runs the members of one key, each as a transaction.
+func (b *batch) runInOrder(ctx context.Context, places []int) {
+	for len(places) > 0 && !b.failIfLate(ctx, places) {
+		place := places[0]
+		t := &transaction{unit: *b.part(place), inBatch: true, receipt: b.receipt.forMember(place)}
+		result, err := first(t.run(ctx))
+		b.finish(place, result, err)
+		places = b.afterFirst(places)
+	}
+}
+
+// runInRounds runs the first member of each key, then the second, and so on, one group at a time.
+func (b *batch) runInRounds(ctx context.Context, l *catalog.Layout, byKey [][]int) {
+	for len(byKey) > 0 {
+		round := make([]int, len(byKey))
+		for i, places := range byKey {
+			round[i] = places[0]
+		}
+		for _, places := range b.groups(l, round) {
+			b.runGroup(ctx, places)
+		}
+		for i := range byKey {
+			byKey[i] = b.afterFirst(byKey[i])
+		}
+		byKey = slices.DeleteFunc(byKey, func(places []int) bool { return len(places) == 0 })
+	}
+}
+
+// afterFirst returns the members of a key that are to run after the first. That is none
+// if the store has failed it, since it will be sent again and must not overtake them.
+func (b *batch) afterFirst(places []int) []int {
+	if IsServersFault(b.outcomes[places[0]]) {
+		b.fail(places[1:], op.Errorf(op.ErrUnavailable, "not run, because an earlier member on its key failed; send both again"))
+		return nil
+	}
+	return places[1:]
+}
 
 // part returns some members as a unit of their own.
-func (b *batch) part(places ...int) unit {
+func (b *batch) part(places ...int) *unit {
 	u := b.unit
-	u.actions = make([]action, len(places))
+	u.members = make([]Member, len(places))
 	for i, place := range places {
-		u.actions[i] = b.actions[place]
+		u.members[i] = b.members[place]
 	}
-	return u
+	return &u
+}
+
+// receiptsOf returns the key of each member's receipt, or nil if the batch has no idempotency key.
+func (b *batch) receiptsOf(places []int) []*receiptKey {
+	if b.receipt == nil {
+		return nil
+	}
+	keys := make([]*receiptKey, len(places))
+	for i, place := range places {
+		keys[i] = b.receipt.forMember(place)
+	}
+	return keys
 }
 
 // unanswered returns the places of the members that have no outcome yet.
@@ -74,91 +191,32 @@ func (b *batch) unanswered() (places []int) {
 	return places
 }
 
-// replay answers the members that an earlier send has run, a hundred to a call,
-// so that a repeat has nearly all its time for the rest. Where the receipts cannot
-// be read, the members meet them as they run.
-func (b *batch) replay(ctx context.Context) {
-	var lanes errgroup.Group
-	for places := range slices.Chunk(b.unanswered(), routed.MaxRead) {
-		lanes.Go(func() error {
-			keys := make([]*receiptKey, len(places))
-			for i, place := range places {
-				keys[i] = b.receipt.forMember(place)
-			}
-			receipts, _ := readReceipts(ctx, b.store, keys...)
-			for i, r := range receipts {
-				if r != nil {
-					result, err := first(r.replay(b.budget))
-					b.finish(places[i], result, err)
-				}
-			}
-			return nil
-		})
-	}
-	_ = lanes.Wait() // no lane fails
-}
-
-// run gives every member its outcome, or returns an error before any has begun.
-func (b *batch) run(ctx context.Context) error {
-	l, err := b.store.Layout(ctx)
-	if err != nil {
-		return err
-	}
-	var lanes errgroup.Group
-	lanes.SetLimit(routed.Lanes)
-	for _, lane := range b.plan(l) {
-		lanes.Go(func() error {
-			lane(ctx)
-			return nil
-		})
-	}
-	return lanes.Wait()
-}
-
-// plan divides the unanswered members into lanes, which may run at once.
-func (b *batch) plan(l *catalog.Layout) (lanes []func(context.Context)) {
-	var byKey [][]int
-	laneOf := map[string]int{}
+// unansweredByKey returns those places in a list for each key.
+func (b *batch) unansweredByKey() (byKey [][]int) {
+	listOf := map[string]int{}
 	for _, place := range b.unanswered() {
-		if i, found := laneOf[b.actions[place].Target()]; found {
-			byKey[i] = append(byKey[i], place)
-		} else {
-			laneOf[b.actions[place].Target()], byKey = len(byKey), append(byKey, []int{place})
+		key := b.members[place].Key
+		if _, listed := listOf[key]; !listed {
+			listOf[key] = len(byKey)
+			byKey = append(byKey, nil)
 		}
+		i := listOf[key]
+		byKey[i] = append(byKey[i], place)
 	}
-	var reads, writes []int
-	var ordered []func(context.Context)
-	journaled := map[*catalog.Journal][][]int{}
-	for _, places := range byKey {
-		a := b.actions[places[0]]
-		switch alone, journals := len(places) == 1, l.JournalsOf(a.Target()); {
-		case len(journals) > 0 && slices.ContainsFunc(places, func(place int) bool { return b.actions[place].writes }):
-			journaled[journals[0]] = append(journaled[journals[0]], places)
-		case alone && b.receipt == nil && !a.writes:
-			reads = append(reads, places[0])
-		case alone && (b.receipt != nil || !a.seesEntry && !a.isConditional() && l.IsSimple(catalog.Record(a.Target()))):
-			writes = append(writes, places[0])
-		default:
-			ordered = append(ordered, func(ctx context.Context) { b.runInOrder(ctx, places) })
-		}
-	}
-	for _, places := range slices.Concat(b.groups(l, reads), b.groups(l, writes)) {
-		lanes = append(lanes, func(ctx context.Context) { b.runGroup(ctx, places) })
-	}
-	for _, byKey := range journaled {
-		lanes = append(lanes, func(ctx context.Context) { b.runInRounds(ctx, l, byKey) })
-	}
-	return append(lanes, ordered...)
+	return byKey
 }
 
+// finish gives a member its outcome. A refusal shows the current entry only if that fits the reply.
 func (b *batch) finish(place int, result *op.Result, err error) {
-	if b.outcomes[place] = (op.Outcome{Result: result}); err != nil {
-		refusal := *reply.Error(err)
-		if refusal.Current != nil && b.budget.Take(reply.ListedSize(refusal.Current)) != nil {
-			refusal.Current = nil
-		}
-		b.outcomes[place] = op.Outcome{Err: &refusal}
+	if err == nil {
+		b.outcomes[place] = op.Outcome{Result: result}
+		return
 	}
+	refusal := *reply.Error(err)
+	if refusal.Current != nil && b.budget.Take(reply.ListedSize(refusal.Current)) != nil {
+		refusal.Current = nil
+	}
+	b.outcomes[place] = op.Outcome{Err: &refusal}
 }
 
 func (b *batch) fail(places []int, err error) {
@@ -167,48 +225,11 @@ func (b *batch) fail(places []int, err error) {
 	}
 }
 
-// tooLate fails the members if they could not finish before the deadline.
-func (b *batch) tooLate(ctx context.Context, places []int) bool {
+// failIfLate fails the members if they could not finish before the deadline, and reports whether it did.
+func (b *batch) failIfLate(ctx context.Context, places []int) bool {
 	late := deadline.Near(ctx)
 	if late {
 		b.fail(places, op.Errorf(op.ErrUnavailable, "time ran out before this member began; send it again"))
 	}
 	return late
-}
-
-// runInOrder runs the members of one key, each as a transaction.
-func (b *batch) runInOrder(ctx context.Context, places []int) {
-	for ; len(places) > 0 && !b.tooLate(ctx, places); places = b.after(places) {
-		t := &transaction{unit: b.part(places[0]), inBatch: true, receipt: b.receipt.forMember(places[0])}
-		result, err := first(t.run(ctx, b.store))
-		b.finish(places[0], result, err)
-	}
-}
-
-// runInRounds runs the first member of each key, then the second, and so on, one
-// group at a time. It is for the keys of a journal, whose commits take turns anyway.
-func (b *batch) runInRounds(ctx context.Context, l *catalog.Layout, byKey [][]int) {
-	for len(byKey) > 0 {
-		round := make([]int, len(byKey))
-		for i, places := range byKey {
-			round[i] = places[0]
-		}
-		for _, places := range b.groups(l, round) {
-			b.runGroup(ctx, places)
-		}
-		for i := range byKey {
-			byKey[i] = b.after(byKey[i])
-		}
-		byKey = slices.DeleteFunc(byKey, func(places []int) bool { return len(places) == 0 })
-	}
-}
-
-// after returns the members of a key that are to run after the first. That is none
-// if the store has failed it, since it will be sent again and must not overtake them.
-func (b *batch) after(places []int) []int {
-	if IsServersFault(b.outcomes[places[0]]) {
-		b.fail(places[1:], op.Errorf(op.ErrUnavailable, "not run, because an earlier member on its key failed; send both again"))
-		return nil
-	}
-	return places[1:]
 }

@@ -13,13 +13,15 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-// groupBytes bounds what a group's commit holds. DynamoDB charges double for a
-// transaction, and a partition takes 1,000 KiB a second.
-const groupBytes = 256 << 10
-
-// groupAttempts is how often a group's commit may lose to another writer before the group is halved.
-// Under a journal most conflicts are on its head, which halving would not avoid, so there are more.
-const groupAttempts, journaledAttempts = 3, 30
+const (
+	// groupBytes bounds what a group's commit holds. DynamoDB charges double for a
+	// transaction, and a partition takes 1,000 KiB a second.
+	groupBytes = 256 << 10
+	// groupAttempts is how often a group's commit may lose to another writer before the group is halved.
+	groupAttempts = 3
+	// sharingAttempts replaces it where the commit has a shared item. Most conflicts are on that, and halving would not avoid them.
+	sharingAttempts = 30
+)
 
 var errSplit = errors.New("the group's members cannot share a commit")
 
@@ -30,38 +32,36 @@ func splitFor(err error) error { return errors.Join(errSplit, err) }
 // commit. One that is refused changes nothing, and the others go on. Where the
 // commit itself is refused, the group is halved until the cause stands alone.
 type group struct {
-	unit
-	// receipts has a key for each action, or is nil.
+	*unit
+	// receipts has a key for each member, or is nil.
 	receipts []*receiptKey
 	outcomes []op.Outcome
 	attempts int
 }
 
-// groups divides members into runs that each fit a commit, or a read.
+func (b *batch) group(places []int) *group {
+	return &group{unit: b.part(places...), receipts: b.receiptsOf(places)}
+}
+
+// groups divides members into runs that each fit one call. A run has one member at least.
 func (b *batch) groups(l *catalog.Layout, places []int) (groups [][]int) {
 	for len(places) > 0 {
-		n := 1 + sort.Search(min(len(places), routed.MaxRead)-1, func(i int) bool { return !b.group(places[:i+2]).fits(b.store, l) })
-		groups, places = append(groups, places[:n]), places[n:]
+		candidates := min(len(places), routed.MaxRead)
+		firstLeftOut := sort.Search(candidates, func(last int) bool { return !b.group(places[:last+1]).fits(l) })
+		size := max(1, firstLeftOut)
+		groups = append(groups, places[:size])
+		places = places[size:]
 	}
 	return groups
 }
 
-func (b *batch) group(places []int) *group {
-	g := &group{unit: b.part(places...)}
-	for _, place := range places {
-		if b.receipt != nil {
-			g.receipts = append(g.receipts, b.receipt.forMember(place))
-		}
-	}
-	return g
-}
-
+// runGroup gives members on distinct keys their outcomes, with as few commits as it can.
 func (b *batch) runGroup(ctx context.Context, places []int) {
 	if len(places) == 1 {
 		b.runInOrder(ctx, places)
 		return
 	}
-	if b.tooLate(ctx, places) {
+	if b.failIfLate(ctx, places) {
 		return
 	}
 	g := b.group(places)
@@ -69,27 +69,36 @@ func (b *batch) runGroup(ctx context.Context, places []int) {
 		g.refund()
 		return g.attempt(ctx, d)
 	})
-	partial, isPartial := errors.AsType[*routed.PartialError](err)
-	if err != nil && !isPartial {
-		if g.refund(); !oneMemberMayCause(err) {
-			b.fail(places, err)
-			return
-		}
-		b.runGroup(ctx, places[:len(places)/2])
-		b.runGroup(ctx, places[len(places)/2:])
+	if partial, ok := errors.AsType[*routed.PartialError](err); ok {
+		b.finishGroup(ctx, g, places, partial.Errs)
 		return
 	}
+	if err == nil {
+		b.finishGroup(ctx, g, places, nil)
+		return
+	}
+	g.refund()
+	if !oneMemberMayCause(err) {
+		b.fail(places, err)
+		return
+	}
+	half := len(places) / 2
+	b.runGroup(ctx, places[:half])
+	b.runGroup(ctx, places[half:])
+}
+
+// finishGroup hands out the outcomes of a group that has committed, but for the writes in failed.
+func (b *batch) finishGroup(ctx context.Context, g *group, places []int, failed map[catalog.Item]error) {
 	for i, place := range places {
-		var err error
-		if refusal := g.outcomes[i].Err; refusal != nil {
-			err = refusal
-		} else if isPartial {
-			err = partial.Errs[catalog.Record(g.actions[i].Target())]
-		}
-		if errors.Is(err, routed.ErrRetry) {
-			b.runInOrder(ctx, places[i:i+1])
-		} else {
-			b.finish(place, g.outcomes[i].Result, err)
+		outcome := g.outcomes[i]
+		err := failed[g.members[i].record()]
+		switch {
+		case outcome.Err != nil:
+			b.finish(place, nil, outcome.Err)
+		case errors.Is(err, routed.ErrRetry):
+			b.runInOrder(ctx, []int{place})
+		default:
+			b.finish(place, outcome.Result, err)
 		}
 	}
 }
@@ -98,63 +107,87 @@ func (b *batch) runGroup(ctx context.Context, places []int) {
 func oneMemberMayCause(err error) bool {
 	_, unmet := errors.AsType[*routed.UnmetError](err)
 	_, refused := errors.AsType[*op.Error](err)
-	return unmet || refused || errors.Is(err, errSplit) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrGone) ||
-		errors.Is(err, store.ErrThrottled)
+	causes := []error{errSplit, store.ErrFull, store.ErrGone, store.ErrThrottled}
+	return unmet || refused || slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 // fits reports whether the group is within what one call takes.
-func (g *group) fits(s *routed.Store, l *catalog.Layout) bool {
-	switch n := len(g.actions); {
-	case g.receipts != nil:
-	case !g.writes():
-		return n <= routed.MaxRead
-	case !slices.ContainsFunc(g.actions, func(a action) bool { return !l.IsSimple(catalog.Record(a.Target())) }):
-		return n <= cmp.Or(s.Traits.LooseBatch, routed.MaxRead)
+func (g *group) fits(l *catalog.Layout) bool {
+	needsAtomicity := func(m Member) bool { return !g.followers.allowShortcut(l, m) }
+	switch {
+	case g.receipts == nil && !g.writes():
+		return g.weight(l) <= routed.MaxRead
+	case g.receipts == nil && !slices.ContainsFunc(g.members, needsAtomicity):
+		return len(g.members) <= cmp.Or(g.store.Traits.LooseBatch, routed.MaxRead)
 	}
-	written := g.writtenKeys()
-	return l.Weight(written...)+len(g.actions)-len(written)+len(g.receipts) <= op.MaxTxn
+	return g.weight(l)+len(g.receipts) <= op.MaxTxn
+}
+
+func (g *group) maxAttempts(l *catalog.Layout) int {
+	if len(g.followers.sharedItems(l, g.members[0].Key)) > 0 {
+		return sharingAttempts
+	}
+	return groupAttempts
 }
 
 func (g *group) attempt(ctx context.Context, d *routed.Draft) error {
-	allowed := groupAttempts
-	if len(d.JournalsOf(g.actions[0].Target())) > 0 {
-		allowed = journaledAttempts
-	}
-	if g.attempts++; g.attempts > allowed || !g.fits(d.Store, d.Layout) {
+	g.attempts++
+	if g.attempts > g.maxAttempts(d.Layout) || !g.fits(d.Layout) {
 		return errSplit
 	}
-	d.Independent, d.Frees = true, onlyFree(g.actions)
-	items, _ := g.recordsToRead(d.Layout)
+	d.Independent = true
+	d.Frees = g.onlyFrees()
+	items, _ := g.itemsToRead(d.Layout) // read even if not needed: a condition left to the commit would fail the others too
 	if err := g.read(ctx, d, store.Read{MaxBytes: routed.ReadBytes}, items); err != nil {
 		return err
 	}
-	g.outcomes = make([]op.Outcome, len(g.actions))
-	made := 0 // the bytes of values that are made from stored ones, which the request's size does not bound
-	for i, a := range g.actions {
-		result, err := g.apply(ctx, d, a)
-		if e := d.Cell(catalog.Record(a.Target())).After; e != nil && a.seesEntry {
-			if made += len(e.Value); made > groupBytes {
-				return errSplit
-			}
-		}
-		r := receipt{Results: []*op.Result{result}}
-		if err != nil {
-			if r = (receipt{Refusal: refusalToKeep(err, true)}); r.Refusal == nil {
-				return splitFor(err)
-			}
-			d.Cell(catalog.Record(a.Target())).Undo()
-		}
-		if g.outcomes[i] = (op.Outcome{Result: result, Err: r.Refusal}); g.receipts != nil {
-			if err := g.receipts[i].file(d, r); err != nil {
-				return err
-			}
-		}
+	if err := g.applyAll(ctx, d); err != nil {
+		return err
 	}
 	if d.Bytes() > groupBytes {
 		return errSplit
 	}
-	if err := g.derive(ctx, d); err != nil {
+	if err := g.follow(ctx, d); err != nil {
 		return splitFor(err)
 	}
 	return d.Commit(ctx)
+}
+
+// applyAll fills in the outcomes, and adds a receipt for each if the batch has an idempotency key.
+func (g *group) applyAll(ctx context.Context, d *routed.Draft) error {
+	g.outcomes = make([]op.Outcome, len(g.members))
+	madeBytes := 0 // of values made from stored ones, which the request's size does not bound
+	for i, m := range g.members {
+		outcome, err := g.applyOrUndo(ctx, d, m)
+		if err != nil {
+			return splitFor(err)
+		}
+		g.outcomes[i] = outcome
+		if made := d.Cell(m.record()).After; made != nil && m.needsRead() {
+			madeBytes += len(made.Value)
+		}
+		if madeBytes > groupBytes {
+			return errSplit
+		}
+		if g.receipts != nil {
+			if err := g.receipts[i].addTo(d, receiptOf(outcome)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// applyOrUndo applies a member. One that is refused leaves nothing written, and has the refusal as its outcome.
+func (g *group) applyOrUndo(ctx context.Context, d *routed.Draft, m Member) (op.Outcome, error) {
+	result, err := g.apply(ctx, d, m)
+	refusal := refusalToKeep(err, true)
+	if refusal == nil {
+		return op.Outcome{Result: result}, err
+	}
+	d.Cell(m.record()).Undo()
+	for _, it := range m.Items {
+		d.Cell(it).Undo()
+	}
+	return op.Outcome{Err: refusal}, nil
 }

@@ -4,57 +4,86 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/store"
 )
 
-// A Row says what the operation O does to its key.
-type Row[O op.Member] struct {
-	// Apply runs it once its condition holds. If the result is to show a whole
-	// entry, it returns that entry too, perhaps without its value.
-	Apply func(context.Context, *Target, O) (*op.Result, *store.Entry, error)
-	// Condition, if set, returns its "if".
-	Condition func(O) op.Condition
-	// SeesEntry, if set, reports whether Apply needs Target.Live.
-	SeesEntry func(O) bool
-	// InPlace, if set, returns the update by which an engine can do it with no read.
+// A Member is one step on one key, and all that the runner must know to fit it into a commit.
+type Member struct {
+	Key string
+	// Writes is set if Apply may write.
+	Writes bool
+	// If must hold on the key, or else the member is refused.
+	If op.Condition
+	// NeedsEntry is set if Apply looks at Target.Live.
+	NeedsEntry bool
+	// Items is the member's own other items, which Apply finds by Draft.Cell. They are read with
+	// the record and must be unchanged at the commit. Each counts 1 toward op.MaxTxn.
+	Items []catalog.Item
+
+	// Apply changes the key's cell, and is called again for each attempt. If the result is to show
+	// a whole entry, it returns that entry too, perhaps without its value.
+	Apply func(context.Context, *Target) (*op.Result, *store.Entry, error)
+	// InPlace, if set, returns an update by which an engine can do the same with no read.
 	// The result is then the new entry, and the count if the update adds.
-	InPlace func(o O, now int64) store.Update
+	InPlace func(now int64) store.Update
+
 	// MayMiss makes its result null in a txn, rather than a failure, if the key is absent.
 	MayMiss bool
-	// Frees is set if it makes room, so that a full store should take it.
+	// Frees is set if it frees space, so that a full store should take it.
 	Frees bool
 }
 
-// Untyped returns the row for a table of all members.
-func (r Row[O]) Untyped() *Row[op.Member] {
-	out := &Row[op.Member]{
-		MayMiss: r.MayMiss, Frees: r.Frees,
-		Apply: func(ctx context.Context, t *Target, o op.Member) (*op.Result, *store.Entry, error) {
-			return r.Apply(ctx, t, o.(O))
-		},
-		SeesEntry: func(o op.Member) bool { return r.SeesEntry != nil && r.SeesEntry(o.(O)) },
-		Condition: func(o op.Member) (c op.Condition) {
-			if r.Condition != nil {
-				c = r.Condition(o.(O))
-			}
-			return c
-		},
+func (m Member) record() catalog.Item { return catalog.Record(m.Key) }
+
+func (m Member) isConditional() bool { return !m.If.IsZero() }
+
+// condition returns If as an engine takes it.
+func (m Member) condition() store.Condition {
+	switch {
+	case m.If.Absent:
+		return store.Condition{Kind: store.Absent}
+	case m.isConditional():
+		return store.Condition{Kind: store.Present, Versions: m.If.Versions}
 	}
-	if r.InPlace != nil {
-		out.InPlace = func(o op.Member, now int64) store.Update { return r.InPlace(o.(O), now) }
+	return store.Condition{}
+}
+
+// conditionFitsAnEngine reports whether If is small enough to send. A larger one is judged here, after a read.
+func (m Member) conditionFitsAnEngine() bool {
+	const (
+		maxVersions      = 8
+		maxVersionLength = 64
+	)
+	isLong := func(version string) bool { return len(version) > maxVersionLength }
+	return len(m.If.Versions) <= maxVersions && !slices.ContainsFunc(m.If.Versions, isLong)
+}
+
+// needsRead reports whether the member cannot run until its record has been read.
+func (m Member) needsRead() bool {
+	return m.NeedsEntry || len(m.Items) > 0 || !m.conditionFitsAnEngine()
+}
+
+func (m Member) conditionFailed() *op.Error {
+	reason := "the key does not exist"
+	if m.If.Absent {
+		reason = "the key already exists"
+	} else if len(m.If.Versions) > 0 {
+		reason = "the key does not have that version; read it again"
 	}
-	return out
+	return op.Errorf(op.ErrConditionFailed, "condition failed: %s", reason)
 }
 
 // A Target is a member's key in a draft.
 type Target struct {
 	*routed.Cell
-	Draft  *routed.Draft
-	caller *Sender
+	Draft *routed.Draft
 	// Live is the key's live entry, or nil. Its value may have been left out.
 	Live *store.Entry
+
+	defaultTTL op.TTL
 }
 
 // Result returns a result that only names the key.
@@ -63,56 +92,7 @@ func (t *Target) Result() *op.Result { return &op.Result{Entry: op.Entry{Key: t.
 // Expiry returns when a time to live from now ends. One that is not set is the token's default.
 func (t *Target) Expiry(ttl op.TTL) int64 {
 	if ttl == 0 || ttl == op.Keep {
-		ttl = t.caller.DefaultTTL
+		ttl = t.defaultTTL
 	}
 	return routed.Expiry(t.Draft.Now, ttl)
-}
-
-// An action is a member, and what its row and its profile say of it.
-type action struct {
-	op.Member
-	row       *Row[op.Member]
-	condition store.Condition
-	writes    bool
-	// seesEntry is also set for a condition that is too large to send, and so is judged here.
-	seesEntry bool
-}
-
-func (r Runner) actionsOf(members ...op.Member) []action {
-	actions := make([]action, len(members))
-	for i, o := range members {
-		a := action{Member: o, row: r.RowOf(o), writes: op.Describe(o).Writes}
-		if c := a.row.Condition(o); c.Absent {
-			a.condition.Kind = store.Absent
-		} else if !c.IsZero() {
-			a.condition = store.Condition{Kind: store.Present, Versions: c.Versions}
-		}
-		a.seesEntry = a.row.SeesEntry(o) || !a.conditionFitsAnEngine()
-		actions[i] = a
-	}
-	return actions
-}
-
-func (a action) isConditional() bool { return a.condition.Kind != store.Always }
-
-func (a action) conditionFitsAnEngine() bool {
-	const manyVersions, longVersion = 8, 64
-	versions := a.condition.Versions
-	return len(versions) <= manyVersions && !slices.ContainsFunc(versions, func(v string) bool { return len(v) > longVersion })
-}
-
-func (a action) conditionFailed() *op.Error {
-	reason := "the key does not exist"
-	if a.condition.Kind == store.Absent {
-		reason = "the key already exists"
-	} else if len(a.condition.Versions) > 0 {
-		reason = "the key does not have that version; read it again"
-	}
-	return op.Errorf(op.ErrConditionFailed, "condition failed: %s", reason)
-}
-
-// onlyFree reports whether all that the actions write makes room.
-func onlyFree(actions []action) bool {
-	return slices.ContainsFunc(actions, func(a action) bool { return a.row.Frees }) &&
-		!slices.ContainsFunc(actions, func(a action) bool { return a.writes && !a.row.Frees })
 }

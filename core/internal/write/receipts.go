@@ -21,7 +21,9 @@ import (
 )
 
 const (
+	// receiptLife is how long an idempotency key is remembered.
 	receiptLife = 24 * time.Hour
+	// messageLife replaces it for a message, which a queue may keep for so long.
 	messageLife = 14 * 24 * time.Hour
 )
 
@@ -34,23 +36,38 @@ type receipt struct {
 	Refusal *op.Error    `json:"refusal,omitempty"`
 }
 
+func receiptOf(outcome op.Outcome) receipt {
+	if outcome.Err != nil {
+		return receipt{Refusal: outcome.Err}
+	}
+	return receipt{Results: []*op.Result{outcome.Result}}
+}
+
 // refusalToKeep returns err if it must leave a receipt, because a repeat could
-// otherwise apply after the writes that followed it.
+// otherwise apply after the writes that followed it. For any other error it returns nil.
 func refusalToKeep(err error, inBatch bool) *op.Error {
-	if e, ok := errors.AsType[*op.Error](err); ok && (e.Code.IsAnswer() || inBatch && e.Code == op.ErrTooLarge) {
-		return e
+	refusal, ok := errors.AsType[*op.Error](err)
+	if !ok {
+		return nil
+	}
+	if refusal.Code.IsAnswer() || inBatch && refusal.Code == op.ErrTooLarge {
+		return refusal
 	}
 	return nil
 }
 
-// replay returns the first answer again.
+// replay returns the first answer again. The write stands, so a result that
+// no longer fits the reply is shortened rather than refused.
 func (r *receipt) replay(budget *reply.Budget) ([]*op.Result, error) {
 	if r.Refusal != nil {
 		return nil, r.Refusal
 	}
 	for _, result := range r.Results {
-		if result != nil && budget.Take(budget.ResultSize(&result.Entry)) != nil { // the write stands, so less is better than an error
-			result.Value, result.ValueOmitted, result.Type, result.Meta = "", true, "", nil
+		if result != nil && budget.Take(budget.ResultSize(&result.Entry)) != nil {
+			result.Value = ""
+			result.ValueOmitted = true
+			result.Type = ""
+			result.Meta = nil
 		}
 	}
 	return r.Results, nil
@@ -64,18 +81,26 @@ type receiptKey struct {
 	life    op.TTL
 }
 
-func receiptKeyOf(caller Sender, o op.Op) (*receiptKey, error) {
+func receiptKeyOf(sender Sender, o op.Op) (*receiptKey, error) {
 	key := op.IdempotencyKey(o)
 	if key == nil || *key == "" {
 		return nil, nil
 	}
 	form, err := op.Marshal(o)
-	request, name := sha256.Sum256(form), sha256.Sum256([]byte(caller.Name+"\x00"+*key))
-	k := &receiptKey{item: catalog.Item{Space: keyspace.Receipts, Key: hex.EncodeToString(name[:])}, request: request[:], life: op.TTL(receiptLife)}
-	if caller.InMessage {
+	if err != nil {
+		return nil, err
+	}
+	request := sha256.Sum256(form)
+	name := sha256.Sum256([]byte(sender.Name + "\x00" + *key))
+	k := &receiptKey{
+		item:    catalog.Item{Space: keyspace.Receipts, Key: hex.EncodeToString(name[:])},
+		request: request[:],
+		life:    op.TTL(receiptLife),
+	}
+	if sender.InMessage {
 		k.life = op.TTL(messageLife)
 	}
-	return k, err
+	return k, nil
 }
 
 // forMember returns the key of the receipt of a batch's member.
@@ -88,41 +113,53 @@ func (k *receiptKey) forMember(place int) *receiptKey {
 	return &member
 }
 
-// file adds the receipt to a draft, on condition that there is none yet.
-func (k *receiptKey) file(d *routed.Draft, r receipt) error {
-	r.Request, r.Results = k.request, slices.Clone(r.Results)
-	for i, result := range r.Results {
-		if result != nil && len(result.Value) > op.MaxBriefValue {
-			brief := *result
-			brief.Value, brief.ValueOmitted = "", true
-			r.Results[i] = &brief
-		}
-	}
+// addTo adds the receipt to a draft, on condition that there is none yet.
+func (k *receiptKey) addTo(d *routed.Draft, r receipt) error {
+	r.Request = k.request
+	r.Results = withoutLongValues(r.Results)
 	text, err := wire.Marshal(r)
+	if err != nil {
+		return err
+	}
 	e := d.NewEntry(string(text))
 	e.Expires = routed.Expiry(d.Now, k.life)
 	c := d.Cell(k.item)
 	c.If.Kind = store.Absent
 	c.Write(e)
-	return err
+	return nil
 }
 
-// metIn returns the receipt that made a draft's commit fail, or nil if that is not why.
-func (k *receiptKey) metIn(ctx context.Context, d *routed.Draft, unmet *routed.UnmetError) (*receipt, error) {
+// withoutLongValues returns a copy of the results, as a receipt keeps them.
+func withoutLongValues(results []*op.Result) []*op.Result {
+	results = slices.Clone(results)
+	for i, result := range results {
+		if result != nil && len(result.Value) > op.MaxBriefValue {
+			brief := *result
+			brief.Value = ""
+			brief.ValueOmitted = true
+			results[i] = &brief
+		}
+	}
+	return results
+}
+
+// foundBy returns the receipt that made a draft's commit fail, or nil if that is not why.
+func (k *receiptKey) foundBy(ctx context.Context, d *routed.Draft, unmet *routed.UnmetError) (*receipt, error) {
 	if k == nil {
 		return nil, nil
 	}
-	e, met := unmet.Found[d.Cell(k.item)]
-	if !met {
+	e, failed := unmet.Found[d.Cell(k.item)]
+	if !failed {
 		return nil, nil
 	}
 	if e == nil {
 		return nil, routed.ErrRetry
 	}
-	return k.open(ctx, d.View, e)
+	return k.decode(ctx, d.View, e)
 }
 
-func (k *receiptKey) open(ctx context.Context, v *routed.View, e *store.Entry) (*receipt, error) {
+// decode returns the receipt in an entry. It refuses one that another request has left.
+func (k *receiptKey) decode(ctx context.Context, v *routed.View, e *store.Entry) (*receipt, error) {
 	e, err := v.WithValue(ctx, k.item, e)
 	if err != nil {
 		return nil, err
@@ -137,36 +174,49 @@ func (k *receiptKey) open(ctx context.Context, v *routed.View, e *store.Entry) (
 	return &r, nil
 }
 
-// readReceipts returns the receipt, or nil, for each of up to routed.MaxRead keys, also with an error.
+// readReceipts returns the receipt, or nil, for each of up to routed.MaxRead keys.
+// With an error, it still returns an element for each.
 func readReceipts(ctx context.Context, s *routed.Store, keys ...*receiptKey) ([]*receipt, error) {
-	items, receipts := make([]catalog.Item, len(keys)), make([]*receipt, len(keys))
+	items := make([]catalog.Item, len(keys))
 	for i, k := range keys {
 		items[i] = k.item
 	}
-	return receipts, s.View(ctx, func(v *routed.View) error {
+	receipts := make([]*receipt, len(keys))
+	err := s.View(ctx, func(v *routed.View) error {
 		entries, err := v.Read(ctx, store.Read{}, items...)
+		if err != nil {
+			return err
+		}
 		for i, e := range entries {
-			if e != nil && err == nil {
-				receipts[i], err = keys[i].open(ctx, v, e)
+			if e == nil {
+				continue
+			}
+			receipts[i], err = keys[i].decode(ctx, v, e)
+			if err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
+	return receipts, err
 }
 
-// settle files r by itself, and returns the receipt that stands: r, or an earlier one.
-func (k *receiptKey) settle(ctx context.Context, s *routed.Store, r receipt, frees bool) (standing *receipt, earlier bool, err error) {
+// commitAlone stores r in a commit of its own, and returns the receipt that stands: r, or an earlier one.
+func (k *receiptKey) commitAlone(ctx context.Context, s *routed.Store, r receipt, frees bool) (standing *receipt, isEarlier bool, err error) {
+	var earlier *receipt
 	err = s.Write(ctx, func(d *routed.Draft) error {
-		standing, d.Frees = &r, frees
-		err := k.file(d, r)
-		if err == nil {
-			err = d.Commit(ctx)
+		d.Frees = frees
+		if err := k.addTo(d, r); err != nil {
+			return err
 		}
-		unmet, met := errors.AsType[*routed.UnmetError](err)
-		if earlier = met; met {
-			standing, err = k.metIn(ctx, d, unmet)
+		err := d.Commit(ctx)
+		if unmet, ok := errors.AsType[*routed.UnmetError](err); ok {
+			earlier, err = k.foundBy(ctx, d, unmet)
 		}
 		return err
 	})
-	return standing, earlier, err
+	if earlier != nil {
+		return earlier, true, err
+	}
+	return &r, false, err
 }

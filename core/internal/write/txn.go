@@ -6,44 +6,26 @@ import (
 	"slices"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
-	"github.com/ringkv/ringkv/core/internal/index"
-	"github.com/ringkv/ringkv/core/internal/reply"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/store"
 )
 
-// A transaction is actions that apply in order, all or none. A single write is a transaction of one.
+// A transaction is members that apply in order, all or none. A single write is a transaction of one.
 type transaction struct {
 	unit
 	// isTxn is set for a txn, whose errors name a member and whose gets may miss.
 	isTxn bool
 	// inBatch is set for a batch's member, which later members go on without.
 	inBatch bool
+	// receipt is nil without an idempotency key.
 	receipt *receiptKey
-	// earlier is the receipt that an attempt has met.
+	// earlier is the receipt of an earlier send, once an attempt has met one.
 	earlier *receipt
 }
 
-// Txn runs members in order, all or none.
-func (r Runner) Txn(ctx context.Context, caller Sender, o *op.Txn) (*op.Results, error) {
-	key, err := receiptKeyOf(caller, o)
-	if err != nil {
-		return nil, err
-	}
-	t := &transaction{unit: r.newUnit(caller, reply.BudgetForMembers(o.Ops), o.Ops...), isTxn: true, receipt: key}
-	results, err := t.run(ctx, r.Store)
-	return &op.Results{Results: results}, err
-}
-
-// Single runs a member that is a request of its own.
-func (r Runner) Single(ctx context.Context, caller Sender, o op.Member) (*op.Result, error) {
-	key, err := receiptKeyOf(caller, o)
-	if err != nil {
-		return nil, err
-	}
-	t := &transaction{unit: r.newUnit(caller, nil, o), receipt: key}
-	return first(t.run(ctx, r.Store))
+func (r Runner) newTxn(sender Sender, members []Member, receipt *receiptKey) *transaction {
+	return &transaction{unit: r.newUnit(sender, members, budgetFor(members)), isTxn: true, receipt: receipt}
 }
 
 func first(results []*op.Result, err error) (*op.Result, error) {
@@ -53,28 +35,42 @@ func first(results []*op.Result, err error) (*op.Result, error) {
 	return results[0], nil
 }
 
-func (t *transaction) run(ctx context.Context, s *routed.Store) (results []*op.Result, err error) {
-	err = s.Write(ctx, func(d *routed.Draft) (err error) {
-		if results, err = t.attempt(ctx, d); err != nil || t.earlier != nil {
+// run makes attempts until one commits or is refused. If the request has been answered before, that answer stands.
+func (t *transaction) run(ctx context.Context) (results []*op.Result, err error) {
+	err = t.store.Write(ctx, func(d *routed.Draft) (err error) {
+		results, err = t.attempt(ctx, d)
+		if err != nil || t.earlier != nil {
 			t.refund()
 		}
 		return err
 	})
-	if t.receipt == nil {
-		return results, err
+	if err != nil && t.receipt != nil {
+		t.earlier, err = t.receiptAfter(ctx, err)
 	}
-	if refusal := refusalToKeep(err, t.inBatch); refusal != nil {
-		t.earlier, _, err = t.receipt.settle(ctx, s, receipt{Refusal: refusal}, onlyFree(t.actions))
-	} else if errors.Is(err, op.ErrTooLarge) || errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrGone) {
-		// That is by today's data, which the first time may have passed.
-		if found, fault := readReceipts(ctx, s, t.receipt); fault != nil || found[0] != nil {
-			t.earlier, err = found[0], fault
+	switch {
+	case err != nil:
+		return nil, err
+	case t.earlier != nil:
+		return t.earlier.replay(t.budget)
+	}
+	return results, nil
+}
+
+// receiptAfter returns the receipt by which to answer a request that failed before it
+// could meet one, or else the error to answer with.
+func (t *transaction) receiptAfter(ctx context.Context, failure error) (*receipt, error) {
+	if refusal := refusalToKeep(failure, t.inBatch); refusal != nil {
+		standing, _, err := t.receipt.commitAlone(ctx, t.store, receipt{Refusal: refusal}, t.onlyFrees())
+		return standing, err
+	}
+	// These failures come from today's data, which an earlier send may not have met.
+	if errors.Is(failure, op.ErrTooLarge) || errors.Is(failure, store.ErrFull) || errors.Is(failure, store.ErrGone) {
+		found, err := readReceipts(ctx, t.store, t.receipt)
+		if err != nil || found[0] != nil {
+			return found[0], err
 		}
 	}
-	if err != nil || t.earlier == nil {
-		return results, err
-	}
-	return t.earlier.replay(t.budget)
+	return nil, failure
 }
 
 func (t *transaction) attempt(ctx context.Context, d *routed.Draft) ([]*op.Result, error) {
@@ -84,86 +80,125 @@ func (t *transaction) attempt(ctx context.Context, d *routed.Draft) ([]*op.Resul
 	if result, err := t.tryInPlace(ctx, d); result != nil || err != nil {
 		return []*op.Result{result}, err
 	}
-	// If the draft has a cell, a refused update in place has shown the entry.
-	if items, needed := t.recordsToRead(d.Layout); needed && len(d.Cells()) == 0 {
-		how := store.Read{Snapshot: len(items) > 1, MaxBytes: op.MaxReply}
-		if t.inBatch {
-			how.MaxBytes = routed.ReadBytes
-		}
-		if err := t.read(ctx, d, how, items); err != nil {
-			return nil, err
-		}
+	if err := t.readIfNeeded(ctx, d); err != nil {
+		return nil, err
 	}
-	results := make([]*op.Result, len(t.actions))
-	for i, a := range t.actions {
-		var err error
-		if results[i], err = t.apply(ctx, d, a); err != nil && (!t.isTxn || !a.row.MayMiss || !errors.Is(err, op.ErrNotFound)) {
-			return nil, t.blame(i, err)
-		}
-	}
-	err := t.derive(ctx, d)
-	if refusal, ok := errors.AsType[*index.Refusal](err); ok {
-		return nil, t.blame(t.lastWriter(refusal.Key), refusal.Err)
-	}
-	if err == nil && t.receipt != nil {
-		d.Frees = onlyFree(t.actions)
-		err = t.receipt.file(d, receipt{Results: results})
-	}
+	results, err := t.applyAll(ctx, d)
 	if err != nil {
 		return nil, err
+	}
+	if err := t.follow(ctx, d); err != nil {
+		if refusal, ok := errors.AsType[KeyRefusal](err); ok {
+			return nil, t.blame(t.lastWriter(refusal.RefusedKey()), refusal.Unwrap())
+		}
+		return nil, err
+	}
+	if t.receipt != nil {
+		d.Frees = t.onlyFrees()
+		if err := t.receipt.addTo(d, receipt{Results: results}); err != nil {
+			return nil, err
+		}
 	}
 	return results, t.commit(ctx, d)
 }
 
-// tryInPlace offers the draft the update that does a transaction of one with no read.
+func (t *transaction) checkWeight(l *catalog.Layout) error {
+	if !t.isTxn { // the catalog takes no definitions under which one key would be too heavy
+		return nil
+	}
+	weight := t.weight(l)
+	if t.receipt != nil {
+		weight++
+	}
+	if weight > op.MaxTxn {
+		return op.Errorf(op.ErrTooLarge, "the txn counts %d, and the limit is %d: %s", weight, op.MaxTxn, catalog.WeightRule)
+	}
+	return nil
+}
+
+// tryInPlace does a transaction of one in one call with no read, where it can. Otherwise it returns no result.
 func (t *transaction) tryInPlace(ctx context.Context, d *routed.Draft) (*op.Result, error) {
 	if t.isTxn || t.receipt != nil {
 		return nil, nil
 	}
-	a := t.actions[0]
-	if a.row.InPlace == nil || !a.conditionFitsAnEngine() {
+	m := t.members[0]
+	if m.InPlace == nil || !m.conditionFitsAnEngine() || !t.followers.allowShortcut(d.Layout, m) {
 		return nil, nil
 	}
-	u := a.row.InPlace(a.Member, d.Now)
+	update := m.InPlace(d.Now)
+	update.If = m.condition()
+	isCount := update.Add != nil
 	// The write is made before its result's size is known. A count is small, but any other value may not fit.
-	if u.If = a.condition; t.budget != nil && (u.Add == nil || !t.budget.HasRoomForCounts()) {
+	resultFits := t.budget == nil || isCount && t.budget.FitsCounts()
+	if !resultFits {
 		return nil, nil
 	}
-	e, err := d.TryInPlace(ctx, catalog.Record(a.Target()), u)
+	e, err := d.TryInPlace(ctx, m.record(), update)
 	if e == nil {
 		return nil, err
 	}
-	result := &op.Result{Entry: routed.Reply(a.Target(), e)}
-	if count, _ := store.ParseCount(e.Value); u.Add != nil {
+	result := &op.Result{Entry: routed.Reply(m.Key, e)}
+	if isCount {
+		count, _ := store.ParseCount(e.Value)
 		result.Count = &count
 	}
-	_ = t.budget.Take(t.budget.ResultSize(&result.Entry)) // there was room for counts
+	_ = t.budget.Take(t.budget.ResultSize(&result.Entry)) // it fits, as checked above
 	return result, nil
 }
 
-// commit tells a failed condition from a receipt that was there already.
+func (t *transaction) readIfNeeded(ctx context.Context, d *routed.Draft) error {
+	if len(d.Cells()) > 0 { // a refused update in place has shown the entry
+		return nil
+	}
+	items, needed := t.itemsToRead(d.Layout)
+	if !needed {
+		return nil
+	}
+	how := store.Read{Snapshot: len(items) > 1, MaxBytes: op.MaxReply}
+	if t.inBatch {
+		how.MaxBytes = routed.ReadBytes
+	}
+	return t.read(ctx, d, how, items)
+}
+
+func (t *transaction) applyAll(ctx context.Context, d *routed.Draft) ([]*op.Result, error) {
+	results := make([]*op.Result, len(t.members))
+	for place, m := range t.members {
+		result, err := t.apply(ctx, d, m)
+		missed := t.isTxn && m.MayMiss && errors.Is(err, op.ErrNotFound)
+		if err != nil && !missed {
+			return nil, t.blame(place, err)
+		}
+		results[place] = result
+	}
+	return results, nil
+}
+
+// commit sends the draft. If a condition fails, that is either an earlier receipt or a member's "if".
 func (t *transaction) commit(ctx context.Context, d *routed.Draft) error {
 	err := d.Commit(ctx)
 	unmet, ok := errors.AsType[*routed.UnmetError](err)
 	if !ok {
 		return err
 	}
-	if t.earlier, err = t.receipt.metIn(ctx, d, unmet); t.earlier != nil || err != nil {
+	t.earlier, err = t.receipt.foundBy(ctx, d, unmet)
+	if t.earlier != nil || err != nil {
 		return err
 	}
-	place := slices.IndexFunc(t.actions, func(a action) bool {
-		_, failed := unmet.Found[d.Cell(catalog.Record(a.Target()))]
-		return failed && a.isConditional()
+	place := slices.IndexFunc(t.members, func(m Member) bool {
+		_, failed := unmet.Found[d.Cell(m.record())]
+		return failed && m.isConditional()
 	})
-	a := t.actions[place]
-	c := d.Cell(catalog.Record(a.Target()))
+	m := t.members[place]
+	c := d.Cell(m.record())
 	found := unmet.Found[c]
-	if a.condition.Kind != store.Absent && !found.Live(d.Store.Now()) {
+	if !m.If.Absent && !found.Live(d.Store.Now()) {
 		found = nil
 	}
-	return t.blame(place, withCurrent(ctx, d, c, found, a.conditionFailed()))
+	return t.blame(place, withCurrent(ctx, d, c, found, m.conditionFailed()))
 }
 
+// blame has a txn's refusal name the member that caused it.
 func (t *transaction) blame(place int, err error) error {
 	if _, ok := errors.AsType[*op.Error](err); ok && t.isTxn {
 		return op.At(place, err)
@@ -171,30 +206,12 @@ func (t *transaction) blame(place int, err error) error {
 	return err
 }
 
+// lastWriter returns the place of the last member that writes a key.
 func (t *transaction) lastWriter(key string) int {
-	for place, a := range slices.Backward(t.actions) {
-		if a.Target() == key && a.writes {
+	for place, m := range slices.Backward(t.members) {
+		if m.Key == key && m.Writes {
 			return place
 		}
 	}
 	return 0
-}
-
-func (t *transaction) checkWeight(l *catalog.Layout) error {
-	if !t.isTxn {
-		return nil
-	}
-	keys, written := map[string]bool{}, t.writtenKeys()
-	for _, a := range t.actions {
-		keys[a.Target()] = true
-	}
-	weight := l.Weight(written...) + len(keys) - len(written)
-	if t.receipt != nil {
-		weight++
-	}
-	if weight > op.MaxTxn {
-		return op.Errorf(op.ErrTooLarge,
-			"the txn counts %d, and the limit is %d: %s", weight, op.MaxTxn, catalog.WeightRule)
-	}
-	return nil
 }

@@ -3,31 +3,31 @@ package write
 import (
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
-	"github.com/ringkv/ringkv/core/internal/index"
-	"github.com/ringkv/ringkv/core/internal/journal"
 	"github.com/ringkv/ringkv/core/internal/reply"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/store"
 )
 
-// A unit is actions that share one commit, and the stages of every write: read
-// what they must see, apply each to the draft, and add what is derived from the
-// result. A transaction and a batch's group differ in what they do with a refusal.
+// A unit is members that share one commit. Its methods are the stages of every write: read what
+// the members must see, apply each to the draft, and add what follows from the result.
+// A transaction and a batch's group differ in what they do with a refusal.
 type unit struct {
-	caller   Sender
-	actions  []action
-	budget   *reply.Budget
-	watchers *journal.Watchers
+	store     *routed.Store
+	followers Followers
+	sender    Sender
+	members   []Member
+	budget    *reply.Budget
 	// spent is what the results of the current attempt have taken from the budget.
 	spent int
 }
 
-func (r Runner) newUnit(caller Sender, budget *reply.Budget, members ...op.Member) unit {
-	return unit{caller: caller, actions: r.actionsOf(members...), budget: budget, watchers: r.Watchers}
+func (r Runner) newUnit(sender Sender, members []Member, budget *reply.Budget) unit {
+	return unit{store: r.Store, followers: r.Followers, sender: sender, members: members, budget: budget}
 }
 
 // refund gives back what results took that will not be in the reply.
@@ -37,86 +37,124 @@ func (u *unit) refund() {
 }
 
 func (u *unit) writes() bool {
-	return slices.ContainsFunc(u.actions, func(a action) bool { return a.writes })
+	return slices.ContainsFunc(u.members, func(m Member) bool { return m.Writes })
 }
 
-// writtenKeys returns each key that an action writes, once.
+// onlyFrees reports whether all that the members write frees space.
+func (u *unit) onlyFrees() bool {
+	frees := func(m Member) bool { return m.Frees }
+	takesSpace := func(m Member) bool { return m.Writes && !m.Frees }
+	return slices.ContainsFunc(u.members, frees) && !slices.ContainsFunc(u.members, takesSpace)
+}
+
+// writtenKeys returns each key that a member writes, once.
 func (u *unit) writtenKeys() (keys []string) {
-	for _, a := range u.actions {
-		if a.writes && !slices.Contains(keys, a.Target()) {
-			keys = append(keys, a.Target())
+	for _, m := range u.members {
+		if m.Writes {
+			keys = appendNew(keys, m.Key)
 		}
 	}
 	return keys
 }
 
-// recordsToRead returns every record on which an answer could depend. needed
-// is false if the commit's own conditions can do all the work.
-func (u *unit) recordsToRead(l *catalog.Layout) (items []catalog.Item, needed bool) {
-	needed = !u.writes()
-	for i, a := range u.actions {
-		it := catalog.Record(a.Target())
-		listed := slices.Contains(items, it)
-		// A commit takes one condition per key, and judges it before any write.
-		needs := a.seesEntry || a.writes && l.HasDerived(it.Key) || a.isConditional() && (listed ||
-			slices.ContainsFunc(u.actions[:i], func(earlier action) bool { return earlier.writes && earlier.Target() == it.Key }))
-		if needed = needed || needs; (needs || a.isConditional()) && !listed {
-			items = append(items, it)
+// weight returns what the unit counts toward op.MaxTxn, less its receipts.
+func (u *unit) weight(l *catalog.Layout) int {
+	var items []catalog.Item
+	for _, m := range u.members {
+		items = appendNew(items, m.record())
+		items = appendNew(items, m.Items...)
+	}
+	return len(items) + u.followers.weight(l, u.writtenKeys())
+}
+
+// itemsToRead returns every item on which an answer could depend. needed is false
+// if the commit's own conditions can do all the work, so that nothing has to be read.
+func (u *unit) itemsToRead(l *catalog.Layout) (items []catalog.Item, needed bool) {
+	needed = !u.writes() // there will be no commit
+	for place, m := range u.members {
+		mustRead := m.needsRead() || u.isFollowed(l, m) || u.judgesConditionItself(place)
+		if mustRead {
+			needed = true
+		}
+		if mustRead || m.isConditional() {
+			items = appendNew(items, m.record())
+			items = appendNew(items, m.Items...)
 		}
 	}
 	return items, needed
 }
 
-// read fetches records into the draft, and the heads of their journals with them.
-// A unit that writes first locks them against this process's other writes.
+// isFollowed reports whether the member writes a key that a follower covers.
+func (u *unit) isFollowed(l *catalog.Layout, m Member) bool {
+	return m.Writes && u.followers.cover(l, m.Key)
+}
+
+// judgesConditionItself reports whether a member's condition cannot be left to the commit,
+// which takes one condition per key, and judges it before any write.
+func (u *unit) judgesConditionItself(place int) bool {
+	m := u.members[place]
+	return m.isConditional() && slices.ContainsFunc(u.members[:place], func(earlier Member) bool {
+		return earlier.Key == m.Key && (earlier.Writes || earlier.isConditional())
+	})
+}
+
+// read fetches items into the draft. A unit that writes first locks them against this
+// process's other writes, and reads the followers' shared items in the same call.
 func (u *unit) read(ctx context.Context, d *routed.Draft, how store.Read, items []catalog.Item) error {
 	if !u.writes() || len(items) == 0 {
 		return d.Fetch(ctx, how, items...)
 	}
-	var heads []catalog.Item
-	if len(d.Journals) > 0 {
-		for _, j := range d.JournalsOfAll(u.writtenKeys()...) {
-			heads = append(heads, journal.HeadOf(j))
-		}
-	}
-	if err := d.Lock(ctx, slices.Concat(items, heads)); err != nil {
+	shared := u.followers.sharedItems(d.Layout, u.writtenKeys()...)
+	shared = slices.DeleteFunc(shared, func(it catalog.Item) bool { return slices.Contains(items, it) })
+	if err := d.Lock(ctx, slices.Concat(items, shared)); err != nil {
 		return err
 	}
-	return d.FetchAhead(ctx, how, items, heads)
+	return d.FetchAhead(ctx, how, items, shared)
 }
 
-// apply runs an action on its key's cell. If the cell has not been read, it leaves the condition to the commit.
-func (u *unit) apply(ctx context.Context, d *routed.Draft, a action) (*op.Result, error) {
-	c := d.Cell(catalog.Record(a.Target()))
-	t := &Target{Cell: c, Draft: d, caller: &u.caller, Live: c.Current(d.Now)}
+// apply runs a member on its key's cell. If the cell has not been read, it leaves the condition to the commit.
+func (u *unit) apply(ctx context.Context, d *routed.Draft, m Member) (*op.Result, error) {
+	c := d.Cell(m.record())
+	t := &Target{Cell: c, Draft: d, Live: c.Current(d.Now), defaultTTL: u.sender.DefaultTTL}
 	switch {
-	case c.Known() && !a.condition.Holds(t.Live, d.Now):
-		return nil, withCurrent(ctx, d, c, c.Before, a.conditionFailed())
-	case !c.Known() && a.isConditional():
-		c.If = a.condition
+	case c.Known() && !m.condition().Holds(t.Live, d.Now):
+		return nil, withCurrent(ctx, d, c, c.Before, m.conditionFailed())
+	case !c.Known() && m.isConditional():
+		c.If = m.condition()
 	}
-	result, entry, err := a.row.Apply(ctx, t, a.Member)
-	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Code.Status() == 409 {
+	result, entry, err := m.Apply(ctx, t)
+	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Code.Status() == http.StatusConflict {
 		return nil, withCurrent(ctx, d, c, c.Before, refusal)
 	}
-	if entry == nil || u.caller.InMessage { // nobody reads a message's reply, so its size must refuse nothing
+	if entry == nil || u.sender.InMessage { // nobody reads a message's reply, so its size must refuse nothing
 		return result, err
 	}
-	// The value's own length is set aside first, so that no more is loaded than a reply can hold.
-	if err := u.budget.Take(entry.Size); err != nil {
+	result.Entry, err = u.show(ctx, d, c.Item, entry)
+	if err != nil {
 		return nil, err
 	}
-	size := entry.Size
-	if entry, err = d.WithValue(ctx, c.Item, entry); err == nil {
-		result.Entry = routed.Reply(c.Key, entry)
-		more := u.budget.ResultSize(&result.Entry) - size
-		if err = u.budget.Take(more); err == nil {
-			u.spent += size + more
-			return result, nil
-		}
+	return result, nil
+}
+
+// show returns an entry, with its value, as a result shows it, and takes its size from the budget.
+func (u *unit) show(ctx context.Context, d *routed.Draft, it catalog.Item, e *store.Entry) (op.Entry, error) {
+	// The value's own length is taken first, so that no more is loaded than a reply can hold.
+	if err := u.budget.Take(e.Size); err != nil {
+		return op.Entry{}, err
 	}
-	u.budget.Give(size)
-	return nil, err
+	whole, err := d.WithValue(ctx, it, e)
+	if err != nil {
+		u.budget.Give(e.Size)
+		return op.Entry{}, err
+	}
+	shown := routed.Reply(it.Key, whole)
+	size := u.budget.ResultSize(&shown)
+	if err := u.budget.Take(size - e.Size); err != nil {
+		u.budget.Give(e.Size)
+		return op.Entry{}, err
+	}
+	u.spent += size
+	return shown, nil
 }
 
 // withCurrent adds to a refusal what the store holds for the key, which is never
@@ -126,30 +164,40 @@ func withCurrent(ctx context.Context, d *routed.Draft, c *routed.Cell, stored *s
 		return refusal
 	}
 	if stored.Size <= op.MaxBriefValue {
-		if stored, err = d.WithValue(ctx, c.Item, stored); err != nil {
+		stored, err = d.WithValue(ctx, c.Item, stored)
+		if err != nil {
 			return err
 		}
 	}
 	return refusal.WithCurrent(routed.Reply(c.Key, stored))
 }
 
-// derive adds to the draft what follows from its written records. It may return an *index.Refusal.
-func (u *unit) derive(ctx context.Context, d *routed.Draft) error {
-	var records []*routed.Cell // in the order of their last writers
-	for _, a := range slices.Backward(u.actions) {
-		if !a.writes || !d.HasDerived(a.Target()) {
-			continue
-		}
-		if c := d.Cell(catalog.Record(a.Target())); c.Written && !slices.Contains(records, c) {
-			records = append(records, c)
+// follow adds to the draft what follows from its written records. It may return a KeyRefusal.
+func (u *unit) follow(ctx context.Context, d *routed.Draft) error {
+	var records []*routed.Cell
+	for _, m := range slices.Backward(u.members) {
+		if u.isFollowed(d.Layout, m) && d.Cell(m.record()).Written {
+			records = appendNew(records, d.Cell(m.record()))
 		}
 	}
 	if len(records) == 0 {
 		return nil
 	}
-	slices.Reverse(records)
-	if err := index.Update(ctx, d, records); err != nil {
-		return err
+	slices.Reverse(records) // into the order of their last writers
+	for _, f := range u.followers {
+		if err := f.Follow(ctx, d, records, u.sender.Author); err != nil {
+			return err
+		}
 	}
-	return journal.Record(ctx, d, records, u.caller.Author, u.watchers)
+	return nil
+}
+
+// appendNew appends the elements that the list does not hold yet.
+func appendNew[T comparable](list []T, elements ...T) []T {
+	for _, e := range elements {
+		if !slices.Contains(list, e) {
+			list = append(list, e)
+		}
+	}
+	return list
 }
