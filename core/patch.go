@@ -42,7 +42,7 @@ func applyPatch(ctx context.Context, t *write.Target, o *op.Patch) (*op.Result, 
 		value, err = document.Merge(value, wire.Compact(o.Merge), op.MaxValue)
 	}
 	if err == nil && len(o.Add) > 0 {
-		value, err = document.Add(value, o.Add, op.MaxValue)
+		value, err = document.Add(value, o.Add, o.Escapes, op.MaxValue)
 	}
 	if err != nil {
 		return nil, nil, patchRefusal(err)
@@ -58,7 +58,7 @@ func applyPatch(ctx context.Context, t *write.Target, o *op.Patch) (*op.Result, 
 
 func patchRefusal(err error) error {
 	switch {
-	case errors.Is(err, document.ErrNotAnInteger):
+	case errors.Is(err, document.ErrNotAnInteger), errors.Is(err, document.ErrLookalike):
 		return op.Errorf(op.ErrNotANumber, "%v", err)
 	case errors.Is(err, document.ErrOverflow):
 		return op.Errorf(op.ErrOutOfRange, "%v", err)

@@ -49,7 +49,8 @@ func (a *app) indexCreateCommand() *cobra.Command {
 		Example: `  ringkv index create by-email --prefix users: --field email --unique --ignore-case
   ringkv index create by-city --prefix users: --field address.city --wait
   ringkv index create orders --prefix orders: --field user --field placed
-  ringkv index create by-tag --prefix posts: --field tags --each`,
+  ringkv index create by-tag --prefix posts: --field tags --each
+  ringkv index create by-hits --prefix sites: --field 'hits.example\.com' --escapes`,
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) error {
 			var o op.IndexCreate
 			if len(paths) > len(o.Fields) || len(paths) == 0 || slices.Contains(paths, "") {
@@ -80,6 +81,7 @@ func (a *app) indexCreateCommand() *cobra.Command {
 	}
 	cmd.Flags().StringArrayVar(&paths, "field", nil, "a dotted `path` into the JSON value; repeat it to sort by several")
 	switchField(cmd, "each", "index each element of the array at the path")
+	escapesField(cmd)
 	textField(cmd, "prefix", "index the keys that start with this `text` (default all)")
 	switchField(cmd, "unique", "refuse a second record with the same field")
 	switchField(cmd, "clustered", "keep a copy of each record in the index")
@@ -87,6 +89,10 @@ func (a *app) indexCreateCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&wait, "wait", false, "wait until the index is ready or has failed")
 	base64Flag(cmd)
 	return cmd
+}
+
+func escapesField(cmd *cobra.Command) {
+	switchField(cmd, "escapes", `in a path, \. is a dot in a name and \\ a backslash`)
 }
 
 func (a *app) awaitIndex(ctx context.Context, c *client.Client, name string) (*op.Index, error) {
@@ -114,7 +120,7 @@ func indexTable(indexes []op.Index) string {
 	rows := [][]string{{"NAME", "PREFIX", "FIELD", "OPTIONS", "STATE"}}
 	for _, x := range indexes {
 		var options []string
-		for option, on := range map[string]bool{"unique": x.Unique, "clustered": x.Clustered, "ignore-case": x.IgnoreCase, "each": x.Each} {
+		for option, on := range map[string]bool{"unique": x.Unique, "clustered": x.Clustered, "ignore-case": x.IgnoreCase, "each": x.Each, "escapes": x.Escapes} {
 			if on {
 				options = append(options, option)
 			}

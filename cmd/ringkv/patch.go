@@ -21,7 +21,8 @@ MERGE is a JSON merge patch: its members replace those of the value, and null re
 With neither MERGE nor --add, the merge patch is read from stdin.`,
 		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeKey(),
 		Example: `  ringkv patch user:1 '{"theme":"dark","nickname":null}'
-  ringkv patch player:ada --add stats.wins=1 --add score=30 --upsert`,
+  ringkv patch player:ada --add stats.wins=1 --add score=30 --upsert
+  ringkv patch stats --add 'hits.example\.com=1' --escapes`,
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) (err error) {
 			given, file := fields{"key": args[0]}, cmd.Flag("file")
 			if len(adds) > 0 {
@@ -62,6 +63,7 @@ With neither MERGE nor --add, the merge patch is read from stdin.`,
 	}
 	cmd.Flags().StringArrayVar(&adds, "add", nil, "add to the integer at a dotted path, given as `PATH=NUMBER`; may be repeated")
 	cmd.Flags().StringP("file", "f", "-", "read the merge patch from this `path`, where - is stdin")
+	escapesField(cmd)
 	switchField(cmd, "upsert", "start a missing key as {}")
 	textField(cmd, "ttl", "the new `time` to live: 90, 15m, 7d or never (default as it is)")
 	ifField(cmd)

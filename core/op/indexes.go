@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
+	"github.com/ringkv/ringkv/internal/base/fieldpath"
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
@@ -27,6 +27,8 @@ type IndexCreate struct {
 	Fields FieldList `json:"fields,omitzero"`
 	// Each makes an entry for each distinct element of the array at Field.
 	Each bool `json:"each,omitempty"`
+	// Escapes makes `\.` in a path a dot in a name, and `\\` a backslash.
+	Escapes bool `json:"escapes,omitempty"`
 }
 
 // A FieldList is two to four dotted paths, and then empty strings.
@@ -65,11 +67,15 @@ func (o *IndexCreate) Paths() []string {
 }
 
 // validatePath checks a dotted path into a JSON value.
-func validatePath(what, path string) error {
+func validatePath(what, path string, escapes bool) error {
 	if err := within(what, len(path), MaxField); err != nil {
 		return err
 	}
-	if slices.Contains(strings.Split(path, "."), "") || !utf8.ValidString(path) {
+	names, ok := fieldpath.Split(path, escapes)
+	if !ok {
+		return Errorf(ErrInvalid, `with "escapes", a backslash in %s must be followed by a dot or another backslash`, what)
+	}
+	if slices.Contains(names, "") || !utf8.ValidString(path) {
 		return Errorf(ErrInvalid, `%s must be a dotted path into the JSON value, such as "email" or "address.city"`, what)
 	}
 	return nil
@@ -94,7 +100,7 @@ func (o *IndexCreate) Validate() error {
 		return Errorf(ErrInvalid, `index.create needs "field", a dotted path into the JSON value such as "address.city", or "fields"`)
 	}
 	for i, path := range paths {
-		if err := validatePath(what, path); err != nil {
+		if err := validatePath(what, path, o.Escapes); err != nil {
 			return err
 		}
 		if slices.Contains(paths[:i], path) {
@@ -108,7 +114,7 @@ func (o *IndexCreate) fields() []field {
 	return []field{
 		{"name", &o.Name, required}, {"prefix", &o.Prefix, binary | noNull}, {"field", &o.Field, noNull},
 		{"unique", &o.Unique, plain}, {"clustered", &o.Clustered, plain}, {"ignore_case", &o.IgnoreCase, plain},
-		{"fields", &o.Fields, noNull}, {"each", &o.Each, plain},
+		{"fields", &o.Fields, noNull}, {"each", &o.Each, plain}, {"escapes", &o.Escapes, plain},
 	}
 }
 
@@ -161,14 +167,28 @@ type plainIndex Index
 type indexJSON struct {
 	*plainIndex
 	prefixJSON
+	Paths []string `json:"paths,omitempty"`
 }
 
 // MarshalJSON implements json.Marshaler.
 func (x Index) MarshalJSON() ([]byte, error) {
-	return wire.Marshal(indexJSON{(*plainIndex)(&x), splitPrefix(x.Prefix)})
+	j := indexJSON{plainIndex: (*plainIndex)(&x), prefixJSON: splitPrefix(x.Prefix)}
+	if x.Escapes {
+		j.Paths = x.Paths()
+		x.Field = ""
+		x.Fields = FieldList{}
+	}
+	return wire.Marshal(j)
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (x *Index) UnmarshalJSON(data []byte) error {
-	return decodeJoined(data, &indexJSON{plainIndex: (*plainIndex)(x)}, &x.Prefix)
+	j := indexJSON{plainIndex: (*plainIndex)(x)}
+	err := decodeJoined(data, &j, &x.Prefix)
+	if len(j.Paths) == 1 {
+		x.Field = j.Paths[0]
+	} else {
+		copy(x.Fields[:], j.Paths)
+	}
+	return err
 }

@@ -27,6 +27,8 @@ type Patch struct {
 	TTL            TTL
 	If             Condition
 	IdempotencyKey string
+	// Escapes makes `\.` in a path of Add a dot in a name, and `\\` a backslash.
+	Escapes bool
 }
 
 // Additions maps dotted paths to what to add to the integers there. A missing field counts from 0.
@@ -52,22 +54,22 @@ func (o *Patch) Validate() error {
 		}
 		return Errorf(ErrInvalid, `"merge" (the body of a PATCH) must be a JSON object, such as {"name":"Ada","old":null}`)
 	}
-	return cmp.Or(validateKey(o.Key), o.Add.validate(), o.TTL.validate("ttl", true), o.If.validate(), validateOnce(o.IdempotencyKey))
+	return cmp.Or(validateKey(o.Key), o.Add.validate(o.Escapes), o.TTL.validate("ttl", true), o.If.validate(), validateOnce(o.IdempotencyKey))
 }
 
 func (o *Patch) fields() []field {
 	return []field{
 		{"key", &o.Key, binary | required}, {"merge", &o.Merge, noNull}, {"add", &o.Add, noNull}, {"upsert", &o.Upsert, plain},
-		{"ttl", &o.TTL, noNull}, {"if", &o.If, noNull}, onceField(&o.IdempotencyKey),
+		{"ttl", &o.TTL, noNull}, {"if", &o.If, noNull}, onceField(&o.IdempotencyKey), {"escapes", &o.Escapes, plain},
 	}
 }
 
-func (a Additions) validate() error {
+func (a Additions) validate(escapes bool) error {
 	if len(a) > MaxMembers {
 		return Errorf(ErrTooLarge, `"add" holds more than the limit of %d paths`, MaxMembers)
 	}
 	for _, path := range slices.Sorted(maps.Keys(a)) {
-		if err := validatePath(`each name in "add"`, path); err != nil {
+		if err := validatePath(`each name in "add"`, path, escapes); err != nil {
 			return err
 		}
 		for i := range len(path) {

@@ -759,6 +759,7 @@ components:
             merge: {$ref: "#/components/schemas/JsonObject"}
             add: {$ref: "#/components/schemas/Additions"}
             upsert: {type: boolean, description: A missing key starts as an empty object.}
+            escapes: {type: boolean}
             ttl: {$ref: "#/components/schemas/TTL"}
     CheckRequest:
       allOf:

@@ -16,6 +16,7 @@ import (
 var Patches = site.Cases{
 	"Merge": merging, "Add": adding, "NoObject": noObject, "Upsert": upsert, "Keeps": keeps,
 	"TenWriters": tenWriters, "Limits": limits, "Member": asAMember, "Once": once,
+	"Lookalikes": lookalikes, "Escapes": escapes, "IndexWithEscapes": indexWithEscapes,
 }
 
 func merging(s *site.Site) {

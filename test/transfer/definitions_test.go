@@ -72,6 +72,8 @@ func TestDefinitionsComeBackBeforeTheRecords(t *testing.T) {
 		byEmail,
 		{Name: "orders", Prefix: "orders:\xff", Fields: op.FieldList{"user", "at.day"}, Clustered: true},
 		{Name: "tags", Prefix: "posts:", Field: "tags", Each: true},
+		{Name: "hits", Prefix: "sites:", Field: `hits.example\.com`, Escapes: true},
+		{Name: "pairs", Prefix: "sites:", Fields: op.FieldList{`a\.b`, `c\\`}, Escapes: true},
 	}, op.JournalCreate{Name: "flags", Prefix: "flags:", Keep: op.TTL(90 * time.Minute)}, op.JournalCreate{Name: "state", Prefix: "\xfe", Keep: op.Never})
 
 	again, log := run(source, 0, "", "export")

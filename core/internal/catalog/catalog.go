@@ -11,10 +11,17 @@ import (
 	"time"
 )
 
-// NewestFormat is the highest format that this release reads. A store stays in
-// format 1 until it uses something that a release which knows only that would
-// mishandle, so that until then an upgrade can be rolled back.
-const NewestFormat = 2
+// The formats of a catalog. A release refuses a store whose format is above those that it knows.
+// So a store stays in its format until it uses something that an earlier release would
+// mishandle, and until then an upgrade can be rolled back.
+const (
+	// Format2 brought journals, and indexes of several fields or of an array's elements.
+	Format2 = 2
+	// Format3 brought indexes with escapes.
+	Format3 = 3
+	// NewestFormat is the highest that this release reads.
+	NewestFormat = Format3
+)
 
 const (
 	defaultNode  = "default"
@@ -64,6 +71,10 @@ func (c *Catalog) Edited(edit func(*Catalog) error) (*Catalog, error) {
 	next.Journals = slices.DeleteFunc(next.Journals, func(j Journal) bool { return j.Step == NoStep })
 	return &next, nil
 }
+
+// RaiseFormat shuts out the releases that do not know a format. It must be committed no later
+// than the first thing that needs that format. A format never falls.
+func (c *Catalog) RaiseFormat(format int) { c.Format = max(c.Format, format) }
 
 // Differs reports whether a process that was given these nodes wants others than the store has.
 func (c *Catalog) Differs(wanted []string) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/fieldpath"
 	"github.com/ringkv/ringkv/internal/base/keyspace"
 )
 
@@ -17,9 +18,10 @@ type Index struct {
 	Unique     bool   `json:"unique,omitempty"`
 	Clustered  bool   `json:"clustered,omitempty"`
 	IgnoreCase bool   `json:"ignore_case,omitempty"`
-	// Fields, in place of Field, and Each need format 2.
+	// Fields is in place of Field.
 	Fields  op.FieldList `json:"fields,omitzero"`
 	Each    bool         `json:"each,omitempty"`
+	Escapes bool         `json:"escapes,omitempty"`
 	Step    Step         `json:"step,omitempty"`
 	Dropped bool         `json:"dropped,omitempty"`
 	// Failure says why the build failed.
@@ -35,6 +37,26 @@ func (x *Index) IsFalling() bool { return x.Dropped || x.Failure != "" }
 // Paths returns the index's field, or its fields.
 func (x *Index) Paths() []string { return (&op.IndexCreate{Field: x.Field, Fields: x.Fields}).Paths() }
 
+// SplitPaths returns the names along each of Paths.
+func (x *Index) SplitPaths() (paths [][]string) {
+	for _, path := range x.Paths() {
+		names, _ := fieldpath.Split(path, x.Escapes) // index.create has checked it
+		paths = append(paths, names)
+	}
+	return paths
+}
+
+// format returns the least format of a catalog that holds the index.
+func (x *Index) format() int {
+	switch {
+	case x.Escapes:
+		return Format3
+	case x.Each || x.Field == "":
+		return Format2
+	}
+	return 1
+}
+
 // MaxEntries returns how many entries one record can have in the index.
 func (x *Index) MaxEntries() int {
 	if x.Each {
@@ -47,7 +69,7 @@ func (x *Index) MaxEntries() int {
 func (x *Index) Reply() *op.Index {
 	out := &op.Index{State: op.IndexBuilding, Error: x.Failure, IndexCreate: op.IndexCreate{
 		Name: x.Name, Prefix: string(x.Prefix), Field: x.Field, Fields: x.Fields, Each: x.Each,
-		Unique: x.Unique, Clustered: x.Clustered, IgnoreCase: x.IgnoreCase,
+		Unique: x.Unique, Clustered: x.Clustered, IgnoreCase: x.IgnoreCase, Escapes: x.Escapes,
 	}}
 	if x.Failure != "" {
 		out.State = op.IndexFailed
@@ -92,10 +114,9 @@ func (c *Catalog) AddIndex(o *op.IndexCreate) (*op.Index, error) {
 	c.LastIndexID++
 	x := Index{
 		ID: c.LastIndexID, Name: o.Name, Prefix: []byte(o.Prefix), Field: o.Field, Fields: o.Fields, Each: o.Each,
-		Unique: o.Unique, Clustered: o.Clustered, IgnoreCase: o.IgnoreCase,
+		Unique: o.Unique, Clustered: o.Clustered, IgnoreCase: o.IgnoreCase, Escapes: o.Escapes,
 	}
-	if c.Indexes = append(c.Indexes, x); x.Each || x.Field == "" {
-		c.Format = max(c.Format, 2)
-	}
+	c.Indexes = append(c.Indexes, x)
+	c.RaiseFormat(x.format())
 	return x.Reply(), c.checkWeights()
 }

@@ -66,7 +66,8 @@ func (c *Catalog) AddJournal(o op.JournalCreate, now int64, shared bool) (*Journ
 	if len(slices.DeleteFunc(slices.Clone(c.Journals), func(j Journal) bool { return j.Dropped })) >= op.MaxJournals {
 		return nil, op.Errorf(op.ErrTooLarge, "the limit is %d journals; drop one first", op.MaxJournals)
 	}
-	c.Format, c.LastJournalID = max(c.Format, 2), c.LastJournalID+1
+	c.RaiseFormat(Format2)
+	c.LastJournalID++
 	j := Journal{ID: c.LastJournalID, Name: o.Name, Prefix: []byte(o.Prefix), Keep: o.Keep, Step: Read, SteppedAt: now}
 	if shared {
 		j.Step = Write

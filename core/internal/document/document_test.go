@@ -78,7 +78,11 @@ func FuzzFind(f *testing.F) {
 	seed(f, drawPath)
 	f.Fuzz(func(t *testing.T, text, path string) {
 		paths := []string{path, "a", "a.b", path}
-		found, err := Find(text, paths)
+		var split [][]string
+		for _, path := range paths {
+			split = append(split, strings.Split(path, "."))
+		}
+		found, err := Find(text, split)
 		object, ok := decodeObject(text)
 		if ok != (err == nil) {
 			t.Fatalf("%q: got %v, and encoding/json says %t", text, err, ok)
@@ -168,11 +172,15 @@ func FuzzAdd(f *testing.F) {
 	seed(f, drawPath)
 	f.Fuzz(func(t *testing.T, text, path string) {
 		path = strings.ToValidUTF8("a"+strings.TrimPrefix(path[:min(len(path), 256)], "a"), "?")
-		got, err := Add(text, map[string]int64{path: 1}, noLimit)
+		got, err := Add(text, map[string]int64{path: 1}, false, noLimit)
 		object, ok := decodeObject(text)
 		if !ok {
 			if !isUnreadable(err) {
 				t.Fatalf("%q: got %q, %v", text, got, err)
+			}
+		} else if errors.Is(err, ErrLookalike) {
+			if !strings.ContainsAny(path, ".[") {
+				t.Fatalf("%q in %q: got %v", path, text, err)
 			}
 		} else if want := increment(object, path); !errors.Is(err, want) {
 			t.Fatalf("%q in %q: got %v, want %v", path, text, err, want)

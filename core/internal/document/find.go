@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// Find returns the JSON at each dotted path, or "" where there is none, in one
-// pass over the document. Of members with one name, the last counts.
-func Find(text string, paths []string) ([]string, error) {
+// Find returns the JSON at each path, or "" where there is none, in one pass over the
+// document. A path is the names along it. Of members with one name, the last counts.
+func Find(text string, paths [][]string) ([]string, error) {
 	found := make([]string, len(paths))
 	root := &branch{}
 	for i, path := range paths {
 		b := root
-		for name := range strings.SplitSeq(path, ".") {
+		for _, name := range path {
 			b.below = append(b.below, i)
 			if b.children[name] == nil {
 				if b.children == nil {

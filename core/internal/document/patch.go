@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ringkv/ringkv/internal/base/fieldpath"
 )
 
 var (
@@ -38,6 +40,15 @@ type edit struct {
 	order []*edit
 	// metIn numbers the last object that had this member.
 	metIn int
+
+	// The rest is for the edits of additions, which are numbered in the order of their paths.
+	number int
+	// created is set if the last object that could have had this member lacked it.
+	created bool
+	// subscripts holds the members with names such as l[0], by the name before the brackets.
+	subscripts map[string][]*edit
+	// lookalikes holds the edits below this one that a member of the last object looked like.
+	lookalikes map[*edit]lookalike
 }
 
 func (e *edit) member(name, spelled string) *edit {
@@ -75,17 +86,26 @@ func (e *edit) readMerge(r reader) error {
 
 func (e *edit) removes() bool { return e.replacement == "null" }
 
-// Add adds to the integers at dotted paths, of which none begins another. A missing one counts from 0.
-func Add(text string, additions map[string]int64, limit int) (string, error) {
+// Add adds to the integers at valid paths, of which none begins another. A missing one counts from 0.
+func Add(text string, additions map[string]int64, escapes bool, limit int) (string, error) {
 	root := &edit{}
+	edits := 0
 	for _, path := range slices.Sorted(maps.Keys(additions)) {
 		e := root
-		for name := range strings.SplitSeq(path, ".") {
+		names, _ := fieldpath.Split(path, escapes)
+		for _, name := range names {
 			if e.members == nil {
 				e.members = map[string]*edit{}
+				e.lookalikes = map[*edit]lookalike{}
 			}
-			spelled, _ := jsontext.AppendQuote(nil, name) // a path is UTF-8
-			e = e.member(name, string(spelled))
+			if e.members[name] == nil {
+				spelled, _ := jsontext.AppendQuote(nil, name) // a path is UTF-8
+				member := e.member(name, string(spelled))
+				edits++
+				member.number = edits
+				e.noteSubscript(name, member)
+			}
+			e = e.members[name]
 			e.path = path
 		}
 		e.by = additions[path]
@@ -129,12 +149,16 @@ func (w *rewriter) object(r reader, e *edit) error {
 		}
 		written = true
 	}
+	clear(e.lookalikes)
 	w.WriteByte('{')
 	end := int(r.InputOffset()) + len(r.gap()) + len("{")
 	err := r.members(func(name, spelled string) (err error) {
 		separator, colon = r.text[end:int(r.InputOffset())-len(spelled)], r.gap()
 		if !strings.Contains(separator, ",") {
 			opening, separator = separator, ","+separator
+		}
+		if e.lookalikes != nil {
+			e.noteLookalikes(name, r.PeekKind() == '[')
 		}
 		member := e.members[name]
 		if member != nil && member.removes() {
@@ -143,8 +167,10 @@ func (w *rewriter) object(r reader, e *edit) error {
 			begin(spelled)
 			err = w.value(r, member)
 		}
-		if end = int(r.InputOffset()); member != nil {
+		end = int(r.InputOffset())
+		if member != nil {
 			member.metIn = this
+			member.created = false
 		}
 		if err == nil && w.Len() > w.limit {
 			return ErrTooLong
@@ -163,6 +189,7 @@ func (w *rewriter) object(r reader, e *edit) error {
 			w.create(member)
 		}
 	}
+	e.fault = cmp.Or(e.fault, e.refuseLookalikes())
 	w.WriteString(r.text[end:r.InputOffset()])
 	return nil
 }
@@ -200,6 +227,7 @@ func (e *edit) addTo(spelled string) (int64, error) {
 
 // create writes what an edit makes of nothing.
 func (w *rewriter) create(e *edit) {
+	e.created = true
 	switch {
 	case e.members != nil:
 		w.WriteByte('{')

@@ -29,9 +29,9 @@ type entryKeys struct {
 
 // keysOf works out a record's keys in each index, reading its value once.
 func keysOf(indexes []*catalog.Index, recordKey, value string) []entryKeys {
-	var paths []string
+	var paths [][]string
 	for _, x := range indexes {
-		paths = append(paths, x.Paths()...)
+		paths = append(paths, x.SplitPaths()...)
 	}
 	fields, err := document.Find(value, paths)
 	all := make([]entryKeys, len(indexes))
