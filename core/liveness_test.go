@@ -16,6 +16,7 @@ import (
 
 	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/newbucket"
 	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/test/site"
 )
@@ -148,6 +149,7 @@ func (s *simulation) finishes(done func() bool, lostObject func(key string)) {
 		key := pick(s, s.keys...)
 		s.Fill(key, `{"n":-1,"pad":"`+strings.Repeat("p", maxInline)+`"}`)
 		delete(s.table.objects, fmt.Sprintf("%06d", s.table.made))
+		time.Sleep(newbucket.SettlingTime)
 		lostObject(key)
 		return
 	}
@@ -259,6 +261,9 @@ func TestAKeyWhoseObjectIsLostCanBeReplaced(t *testing.T) {
 		s.Settle()
 		s.Fill("k", `{"n":1,"pad":"`+strings.Repeat("p", maxInline)+`"}`)
 		clear(table.objects)
+		// While the object is young it may yet appear, so its claim on n=1 must not be left behind.
+		s.Refuses(&op.Put{Key: "k", Value: `{"n":2}`}, op.ErrUnavailable)
+		s.Advance(newbucket.SettlingTime)
 		s.Refuses(&op.Get{Key: "k"}, op.ErrUnavailable)
 		s.Do(write)
 		s.Do(&op.Delete{Key: "k"})

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/newbucket"
 	"github.com/ringkv/ringkv/test/rig"
 	"github.com/ringkv/ringkv/test/site"
 )
@@ -45,6 +46,7 @@ func TestQueriesSkipTheEntriesOfALostObject(t *testing.T) {
 		_, err := bucket.DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: &s.Table.Bucket, Key: v.Key, VersionId: v.VersionId})
 		s.Must(err)
 	}
+	s.Advance(newbucket.SettlingTime)
 	s.Fill("user:1", user("a@x", "ops"))
 	for _, x := range userIndexes[1:] {
 		finds(s, op.Query{Index: x.Name}, "user:1")

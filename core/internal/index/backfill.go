@@ -23,7 +23,7 @@ func Backfill(ctx context.Context, v *routed.View, x *catalog.Index, records []*
 	var edits []edit
 	for _, e := range records {
 		found, err := keysOfEntry(ctx, v, []*catalog.Index{x}, e.Key, e)
-		if errors.Is(err, store.ErrGone) {
+		if routed.IsLost(err) {
 			found[0].err = errors.New("the value's object is missing from the bucket; put or delete the key, and create the index again")
 		} else if err != nil {
 			return err

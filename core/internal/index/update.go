@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
@@ -63,7 +62,7 @@ func editsOf(ctx context.Context, d *routed.Draft, c *routed.Cell, indexes []*ca
 	// If the old value is lost, its entries cannot be found, and the key must be
 	// replaceable even so. Readers know such leftovers by their version.
 	before, err := keysOfEntry(ctx, d.View, indexes, c.Key, c.Before)
-	if err != nil && !errors.Is(err, store.ErrGone) {
+	if err != nil && !routed.IsLost(err) {
 		return nil, err
 	}
 	current, after := c.Current(d.Now), before

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/newbucket"
 	"github.com/ringkv/ringkv/store"
 )
 
@@ -24,6 +25,8 @@ func Error(err error) *op.Error {
 		return &op.Error{Code: op.ErrInternal, Message: err.Error(), Cause: err}
 	case errors.Is(err, store.ErrFull):
 		return &op.Error{Code: op.ErrStoreFull, Message: err.Error(), Cause: err}
+	case errors.Is(err, newbucket.ErrNotVisible):
+		return &op.Error{Code: op.ErrUnavailable, Cause: err, Message: newbucket.ErrNotVisible.Error() + "; try again"}
 	case errors.Is(err, store.ErrGone):
 		return &op.Error{Code: op.ErrUnavailable, Cause: err,
 			Message: "a value's object is missing from the bucket, and nothing was written; restore the object, or put or delete its key"}

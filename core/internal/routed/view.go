@@ -155,7 +155,7 @@ func (v *View) Writable(ctx context.Context, it catalog.Item, e *store.Entry) (*
 
 func (s *Store) loadObject(ctx context.Context, e *store.Entry) error {
 	if objects, ok := s.Objects(); ok && e.Object.Name != "" && !HasValue(e) {
-		return objects.Load(ctx, e)
+		return s.download(ctx, objects, e)
 	}
 	return nil
 }

@@ -4,9 +4,11 @@ package requestlog
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/newbucket"
 )
 
 // A Request is what the log may know of one. Keys stay out, since they are often secrets too.
@@ -29,6 +31,8 @@ func Failure(ctx context.Context, log *slog.Logger, r Request, e *op.Error) {
 		if level, metric = slog.LevelInfo, ""; r.MessageID != "" {
 			metric = "MessageRefusals"
 		}
+	} else if errors.Is(e, newbucket.ErrNotVisible) {
+		metric = "" // it is nobody's fault, and must not fire the alarm of a new stack
 	} else if e.Code.Status() >= 500 {
 		level, metric = slog.LevelError, "ServerErrors"
 	}

@@ -44,7 +44,7 @@ type Result struct {
 	Status Status `json:"status"`
 	// Detail is what was seen. It may hold text that the front chose.
 	Detail string `json:"detail,omitempty"`
-	// Advice is what to do about a failure.
+	// Advice is what to do about a failure or a note.
 	Advice string `json:"advice,omitempty"`
 }
 

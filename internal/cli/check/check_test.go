@@ -158,9 +158,11 @@ func TestDamageIsNamed(t *testing.T) {
 		"every key taken for another": {altering(func(r *http.Request) { r.URL.Path = strings.Replace(r.URL.Path, "ringkv-check", "users", 1) }),
 			"got 404", []string{"put, get, delete"}},
 		"queries decoded twice": {altering(func(r *http.Request) { r.URL.RawQuery = strings.ReplaceAll(r.URL.RawQuery, "%25", "%") }),
-			"prefix64", []string{"% in a query"}},
+			"note  % in a query", nil},
+		"dots resolved": {altering(func(r *http.Request) { r.URL.Path = strings.NewReplacer("/./", "/", "/a/../", "/").Replace(r.URL.Path) }),
+			"note  keys with . and ..", nil},
 		"queries dropped": {altering(func(r *http.Request) { r.URL.RawQuery = "" }),
-			"still there", []string{"expiry", "listing", "% in a query"}},
+			"still there", []string{"expiry", "listing"}},
 		"uploads as text": {altering(func(r *http.Request) { r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(asText(r.Body))), -1 }),
 			"damages binary bodies", []string{"binary values", "4 MiB value"}},
 		"replies as text": {func(w http.ResponseWriter, r *http.Request, store http.Handler) {

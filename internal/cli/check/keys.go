@@ -61,7 +61,7 @@ func (s *session) reach(ctx context.Context, names []string, path func(name stri
 		got, err := data[op.Result](ctx, s.front, request{method: http.MethodGet, path: path(name)})
 		refusal, refused := errors.AsType[*wrongStatus](err)
 		switch {
-		case refused && refusal.status < 500 && refusal.status != http.StatusTooManyRequests:
+		case refused && frontAnswered(err):
 			lost = append(lost, fmt.Sprintf("%.20q got %d", name, refusal.status))
 		case err != nil:
 			return err

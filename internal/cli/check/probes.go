@@ -3,9 +3,12 @@ package check
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
+	"strings"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/newbucket"
 )
 
 // A probe tries one thing, and returns what is worth telling of it.
@@ -14,7 +17,10 @@ type probe struct {
 	run  func(*session, context.Context) (detail string, err error)
 	// essential is set if the later probes could not run, or not safely, after it failed.
 	essential bool
-	advice    string
+	// optional is set if no client depends on the behaviour, and AWS does not promise it.
+	// A front that lacks it gets a note.
+	optional bool
+	advice   string
 }
 
 const (
@@ -35,8 +41,10 @@ var probes = []probe{
 		advice: "The front decodes paths, or cuts them short. " + useBase64},
 	{name: "keys with %", run: spellings("a%41", "a%2Fb", "100%"),
 		advice: "Paths are decoded twice: once by the front, and then by the store. " + useBase64},
-	{name: "keys with slashes", run: spellings("a/b", "a/", "a//b", "a/./b", "a/../b"),
+	{name: "keys with slashes", run: spellings("a/b", "a/", "a//b"),
 		advice: "The front cleans paths. " + useBase64},
+	{name: "keys with . and ..", run: spellings("a/./b", "a/../b"), optional: true,
+		advice: "The front resolves dots in paths. " + useBase64},
 	{name: "keys in base64", run: (*session).base64Keys,
 		advice: "Have the front pass on paths under /_/b64/ unchanged, up to 700 characters."},
 	{name: "binary values", run: (*session).binaryValue,
@@ -51,7 +59,7 @@ var probes = []probe{
 	{name: "PATCH", run: (*session).patch, advice: "Have the front pass on PATCH, or use POST /_/patch."},
 	{name: "expiry", run: (*session).expiry, advice: "Have the front pass on the query and cache nothing, and check the server's clock."},
 	{name: "listing", run: (*session).listing, advice: "Have the front pass on GET / with its query, or use POST /_/list."},
-	{name: "% in a query", run: (*session).escapedQuery,
+	{name: "% in a query", run: (*session).escapedQuery, optional: true,
 		advice: "The query is not decoded exactly once. Send such prefixes as prefix64, or use POST /_/list, as the clients do."},
 	{name: "txn", run: (*session).txn, advice: ourFault},
 	{name: "idempotency key", run: (*session).repeat,
@@ -75,18 +83,37 @@ func (p probe) result(detail string, err error) Result {
 	if n, ok := errors.AsType[note](err); ok {
 		return Result{Name: p.name, Status: Noted, Detail: string(n)}
 	}
-	return Result{Name: p.name, Status: Failed, Detail: err.Error(), Advice: p.adviceOn(err)}
+	if strings.Contains(err.Error(), newbucket.ErrNotVisible.Error()) {
+		return Result{Name: p.name, Status: Noted, Detail: newbucket.ErrNotVisible.Error(), Advice: "Run ringkv check again after that time."}
+	}
+	status := Failed
+	if p.optional && frontAnswered(err) {
+		status = Noted
+	}
+	return Result{Name: p.name, Status: status, Detail: err.Error(), Advice: p.adviceOn(err)}
+}
+
+// frontAnswered tells a wrong answer from none, and from that of a busy or failing store.
+func frontAnswered(err error) bool {
+	_, unreachable := errors.AsType[net.Error](err)
+	status := statusOf(err)
+	return !unreachable && status < 500 && status != http.StatusTooManyRequests
+}
+
+// statusOf returns the HTTP status behind an error, or 0.
+func statusOf(err error) int {
+	if refusal, ok := errors.AsType[*wrongStatus](err); ok {
+		return refusal.status
+	}
+	if e, ok := errors.AsType[*op.Error](err); ok {
+		return e.Code.Status()
+	}
+	return 0
 }
 
 // adviceOn keeps a busy or failing store from being blamed on what the probe is about.
 func (p probe) adviceOn(err error) string {
-	status := 0
-	if refusal, ok := errors.AsType[*wrongStatus](err); ok {
-		status = refusal.status
-	} else if e, ok := errors.AsType[*op.Error](err); ok {
-		status = e.Code.Status()
-	}
-	switch {
+	switch status := statusOf(err); {
 	case status == http.StatusTooManyRequests:
 		return "The gateway is throttling. Try again with less other traffic, or raise ThrottleRate and ThrottleBurst."
 	case status >= 500 && p.name != "health":
