@@ -149,6 +149,16 @@ Rules:
           - !Equals [!Ref ExistingTable, ""]
           - !Not [!Equals [!Ref ExistingTableStreamArn, ""]]
         AssertDescription: Change events on ExistingTable need ExistingTableStreamArn.
+  # make deploy reads this list too. It is what cfn-lint's rule E3006 knows.
+  FunctionUrlIsOfferedHere:
+    RuleCondition: !Equals [!Ref EnableFunctionUrl, "true"]
+    Assertions:
+      - Assert: !Not
+          - Fn::Contains:
+              - [ap-east-2, ap-south-2, ap-southeast-4, ap-southeast-5, ap-southeast-6, ap-southeast-7, ca-west-1,
+                 cn-northwest-1, eu-central-2, il-central-1, me-central-1, mx-central-1, us-gov-east-1, us-gov-west-1]
+              - !Ref AWS::Region
+        AssertDescription: AWS has no Function URLs in this region, so EnableFunctionUrl must be false.
 
 Conditions:
   UsesStorage: !Not [!Equals [!Ref Store, memory]]
@@ -437,7 +447,8 @@ Resources:
       Principal: events.amazonaws.com
       SourceArn: !GetAtt MaintainSchedule.Arn
 
-  # Open to all, like the gateway: the function checks the token.
+  # Open to all, like the gateway: the function checks the token. Some regions lack this type,
+  # so while HasFunctionUrl is false, make deploy leaves out all that has that condition.
   KVUrl:
     Type: AWS::Lambda::Url
     Condition: HasFunctionUrl

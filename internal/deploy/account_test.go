@@ -1,6 +1,7 @@
 package deploy_test
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -32,14 +33,31 @@ type account struct {
 	engine     *memory.Store
 }
 
+// fakeSAM notes each call. Its build is a copy of the template.
+const fakeSAM = `#!/bin/sh
+PATH=/bin:/usr/bin
+echo "$* session=$AWS_SESSION_TOKEN" >>"${0%/*}/calls"
+if [ "$1" = build ]; then
+	mkdir -p .aws-sam/stacks/test/build
+	cp template.yaml .aws-sam/stacks/test/build
+fi
+`
+
 func newAccount(t *testing.T) *account {
 	bin := t.TempDir()
 	a := &account{t: t, calls: filepath.Join(bin, "calls"), tokenDir: t.TempDir(), containers: 1000, engine: memory.New(memory.Options{})}
-	if err := os.WriteFile(filepath.Join(bin, "sam"), []byte("#!/bin/sh\necho \"$* session=$AWS_SESSION_TOKEN\" >>\"${0%/*}/calls\"\n"), 0o700); err != nil {
+	if err := os.WriteFile(filepath.Join(bin, "sam"), []byte(fakeSAM), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("PATH", bin)
-	t.Chdir("../..")
+	template, err := os.ReadFile("../../template.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("template.yaml", template, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	a.outputs = map[string]string{"Url": a.front(func(*http.Request) {})}
 	return a
 }
@@ -108,7 +126,7 @@ func (a *account) Do(r *http.Request) (*http.Response, error) {
 // deploy completes d and runs it. It returns all that was printed.
 func (a *account) deploy(d deploy.Deployment) (string, error) {
 	var log strings.Builder
-	d.AWS = aws.Config{Region: "us-east-1", HTTPClient: a, BaseEndpoint: d.AWS.BaseEndpoint, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}
+	d.AWS = aws.Config{Region: cmp.Or(d.AWS.Region, "us-east-1"), HTTPClient: a, BaseEndpoint: d.AWS.BaseEndpoint, Credentials: credentials.NewStaticCredentialsProvider("test", "test", "")}
 	d.Stack, d.TokenDir, d.Out, d.Progress = "test", a.tokenDir, &log, &log
 	err := d.Run(a.t.Context())
 	return log.String(), err

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -84,12 +85,18 @@ func (d Deployment) Run(ctx context.Context) error {
 		return err
 	}
 
-	// CloudFormation keeps the architecture by itself, but sam build has to be told.
-	changes[archParameter] = cmp.Or(changes[archParameter], before.parameters[archParameter], tmpl.Parameters[archParameter].Default)
-	// A folder of its own leaves alone what sam local runs, and what another stack deploys.
-	// SAM also writes build.toml into the folder above, so that too is this stack's alone.
-	built := filepath.Join(".aws-sam", "stacks", d.Stack, "build")
-	if err := d.sam(ctx, "build", map[string]string{archParameter: changes[archParameter]}, "--no-cached", "--build-dir", built); err != nil {
+	// CloudFormation keeps these two by itself, but the build depends on them.
+	for _, name := range []string{archParameter, urlParameter} {
+		changes[name] = cmp.Or(changes[name], before.parameters[name], tmpl.Parameters[name].Default)
+	}
+	hasURL := changes[urlParameter] == "true"
+	if hasURL {
+		if err := tmpl.checkFunctionURL(d.AWS.Region); err != nil {
+			return err
+		}
+	}
+	built, err := d.build(ctx, changes[archParameter], hasURL)
+	if err != nil {
 		return err
 	}
 
@@ -99,7 +106,7 @@ func (d Deployment) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := d.sam(ctx, "deploy", changes, "--stack-name", d.Stack, "--template-file", filepath.Join(built, templateFile),
+	if err := d.sam(ctx, "deploy", changes, "--stack-name", d.Stack, "--template-file", built,
 		"--resolve-s3", "--s3-prefix", d.Stack, "--capabilities", "CAPABILITY_IAM",
 		"--no-confirm-changeset", "--no-fail-on-empty-changeset"); err != nil {
 		return err
@@ -111,6 +118,26 @@ func (d Deployment) Run(ctx context.Context) error {
 	d.summarize(after, tokens)
 	d.warnOfThrottles(ctx, after)
 	return d.verify(ctx, after, tokens.find(after.adminHashes(), d.Token))
+}
+
+// build compiles the functions, and returns the path of the template to deploy.
+func (d Deployment) build(ctx context.Context, architecture string, hasURL bool) (string, error) {
+	// A folder of its own leaves alone what sam local runs, and what another stack deploys.
+	// SAM also writes build.toml into the folder above, so that too is this stack's alone.
+	folder := filepath.Join(".aws-sam", "stacks", d.Stack, "build")
+	if err := d.sam(ctx, "build", map[string]string{archParameter: architecture}, "--no-cached", "--build-dir", folder); err != nil {
+		return "", err
+	}
+	path := filepath.Join(folder, templateFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	fitted, err := fitTemplate(text, hasURL)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return path, os.WriteFile(path, fitted, 0o600)
 }
 
 func (d Deployment) validateTokenWishes(ownHash bool) error {

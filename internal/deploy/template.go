@@ -16,6 +16,7 @@ const templateFile = "template.yaml"
 
 type template struct {
 	Parameters map[string]parameter `yaml:"Parameters"`
+	Rules      map[string]yaml.Node `yaml:"Rules"`
 	Resources  map[string]struct {
 		Type       string         `yaml:"Type"`
 		Properties map[string]any `yaml:"Properties"`
