@@ -22,13 +22,12 @@ import (
 
 // Options configure a Store.
 type Options struct {
-	// Config gives region, credentials and endpoint. Its retryer and HTTP client
-	// are not used: the SDK's retries could apply a write twice.
+	// Config gives region, credentials and endpoint. Its retryer is not used, since the
+	// SDK's retries could apply a write twice. Of its HTTP client only the CA bundle is.
 	Config        aws.Config
 	Table, Bucket string
-	// RootsFile, if set, names the PEM file of the system's root certificates. A
-	// server is then checked first against the few that its chain names, which
-	// spares a short-lived process the parsing of all the others.
+	// RootsFile, if set, names a PEM file of root certificates to trust beside the
+	// system's. A CA bundle in Config takes the place of both.
 	RootsFile string
 }
 
@@ -45,7 +44,7 @@ func New(options Options) *Store {
 	config := options.Config
 	config.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 	config.RetryMaxAttempts = 0
-	config.HTTPClient = newTransport(options.RootsFile)
+	config.HTTPClient = newTransport(options)
 	// Only the SDK's loader turns S3's checksums on, and a Config may be built by hand.
 	config.RequestChecksumCalculation = cmp.Or(config.RequestChecksumCalculation, aws.RequestChecksumCalculationWhenSupported)
 	config.ResponseChecksumValidation = cmp.Or(config.ResponseChecksumValidation, aws.ResponseChecksumValidationWhenSupported)

@@ -4,31 +4,52 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"syscall"
 	"time"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 )
 
 // A transport is the SDK's HTTP client. It follows no redirect.
 type transport struct{ http.RoundTripper }
 
-func newTransport(rootsFile string) transport {
-	t := &http.Transport{
+func newTransport(options Options) transport {
+	return transport{&http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         dial,
+		TLSClientConfig:     &tls.Config{RootCAs: trustedRoots(options)},
 		TLSHandshakeTimeout: sendTimeout,
 		MaxIdleConnsPerHost: 64,
 		// A write on a connection that is dropped just then has an unknown outcome,
 		// and DynamoDB drops idle ones after about a minute.
 		IdleConnTimeout:    30 * time.Second,
 		DisableCompression: true,
+	}}
+}
+
+// trustedRoots returns nil for the system's.
+func trustedRoots(options Options) *x509.CertPool {
+	// This is where the SDK's loader leaves AWS_CA_BUNDLE, or a profile's ca_bundle.
+	if client, ok := options.Config.HTTPClient.(*awshttp.BuildableClient); ok {
+		if settings := client.GetTransport().TLSClientConfig; settings != nil && settings.RootCAs != nil {
+			return settings.RootCAs
+		}
 	}
-	if rootsFile != "" {
-		t.DialTLSContext = newRoots(rootsFile).dialTLS
+	if options.RootsFile == "" {
+		return nil
 	}
-	return transport{t}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	text, _ := os.ReadFile(options.RootsFile) // without it, the system's roots remain
+	roots.AppendCertsFromPEM(text)
+	return roots
 }
 
 func dial(ctx context.Context, network, address string) (net.Conn, error) {

@@ -21,5 +21,5 @@ func openEngine(s *settings.Settings, get func(string) string, samLocal bool, me
 	if err := errors.Join(err, s.NeedTable()); err != nil {
 		return nil, err
 	}
-	return dynamo.New(dynamo.Options{Config: config, Table: s.Table, Bucket: s.Bucket, RootsFile: awsenv.RootsFile(get)}), nil
+	return dynamo.New(dynamo.Options{Config: config, Table: s.Table, Bucket: s.Bucket}), nil
 }
