@@ -11,22 +11,23 @@ import (
 
 // WithWaiting has the manager call begin each time that a Changes with Wait starts
 // to wait, and then resume when it stops. The wait also ends with the context that
-// begin returns, and the reply is then the empty one. So a server can give up what
-// the request holds, end the waits when it shuts down, or allow none at all.
+// begin returns, and the reply is then the empty one. So a program can end the waits
+// when it shuts down, or allow none at all.
 func WithWaiting(begin func(context.Context) (waiting context.Context, resume func())) Option {
 	return func(m *Manager) { m.beginWait = begin }
 }
 
-func (m *Manager) changes(ctx context.Context, caller Caller, o *op.Changes) (*op.ChangesPage, error) {
+func (r *Request) changes(ctx context.Context, o *op.Changes) (*op.ChangesPage, error) {
+	m, caller := r.manager, r.caller
 	q, until := &journalRequest{kind: o.Kind()}, time.Now().Add(o.Wait)
-	reading, cancel := m.bounded(ctx)
+	reading, cancel := m.store.Bounded(ctx)
 	defer cancel()
 	if err := m.locate(reading, q, caller, o.Key, o.Prefix, o.Cursor, 1); err != nil {
 		return nil, err
 	}
 	page, err := m.changesNow(reading, q, o)
-	for err == nil && len(page.Changes) == 0 && !page.More && m.waitForChange(ctx, q, page.Revision, until) {
-		if err = m.stillValid(ctx, caller); err == nil {
+	for err == nil && len(page.Changes) == 0 && !page.More && r.waitForChange(ctx, q, page.Revision, until) {
+		if err = m.authority.Confirm(ctx, caller.principal); err == nil {
 			q.resumeAt = []int64{page.Revision}
 			page, err = m.changesNow(ctx, q, o)
 		}
@@ -35,7 +36,7 @@ func (m *Manager) changes(ctx context.Context, caller Caller, o *op.Changes) (*o
 }
 
 func (m *Manager) changesNow(ctx context.Context, q *journalRequest, o *op.Changes) (*op.ChangesPage, error) {
-	ctx, cancel := m.bounded(ctx)
+	ctx, cancel := m.store.Bounded(ctx)
 	defer cancel()
 	page := &op.ChangesPage{}
 	return page, m.readJournal(ctx, q, func(v *routed.View, r *journal.Reader) (err error) {
@@ -61,12 +62,14 @@ func (m *Manager) changesNow(ctx context.Context, q *journalRequest, o *op.Chang
 }
 
 // waitForChange reports whether the journal may have passed a revision before a time.
-func (m *Manager) waitForChange(ctx context.Context, q *journalRequest, seen int64, until time.Time) bool {
+func (r *Request) waitForChange(ctx context.Context, q *journalRequest, seen int64, until time.Time) bool {
 	if !time.Now().Before(until) {
 		return false
 	}
+	m := r.manager
+	ctx, resume := r.ticket.Wait(ctx)
+	defer resume()
 	if m.beginWait != nil {
-		var resume func()
 		ctx, resume = m.beginWait(ctx)
 		defer resume()
 	}

@@ -21,7 +21,7 @@ func timeIsUp(ctx context.Context, start time.Time) bool {
 }
 
 func (m *Manager) count(ctx context.Context, caller Caller, o *op.Count) (*op.Totals, error) {
-	r, err := reply.Resume(o.Kind(), caller.rangeFor(store.Range{Start: o.Start, End: o.End}, o.Prefix), o.Cursor)
+	r, err := reply.Resume(o.Kind(), caller.principal.Narrow(routed.Under(store.Range{Start: o.Start, End: o.End}, o.Prefix)), o.Cursor)
 	if err != nil {
 		return nil, err
 	}

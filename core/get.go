@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/internal/routed"
@@ -25,9 +24,10 @@ func getMember(*op.Get) write.Member {
 }
 
 // get needs no draft, and may be answered from the warm stores.
-func (m *Manager) get(ctx context.Context, caller Caller, o *op.Get) (result *op.Result, err error) {
+func (r *Request) get(ctx context.Context, o *op.Get) (result *op.Result, err error) {
+	m := r.manager
 	if o.Revision != nil {
-		return m.getAtRevision(ctx, caller, o)
+		return m.getAtRevision(ctx, r.caller, o)
 	}
 	it := catalog.Record(o.Key)
 	answer := func(v *routed.View, found []*store.Entry) error {
@@ -53,27 +53,12 @@ func (m *Manager) get(ctx context.Context, caller Caller, o *op.Get) (result *op
 		})
 		return result, err
 	}
-	if found := caller.readAhead.take(o.Key); found != nil {
+	if r.prefetch != nil {
+		found := []*store.Entry{r.prefetch.Entry}
 		if err = m.store.ViewOnce(ctx, func(v *routed.View) error { return answer(v, found) }); err == nil || found[0] == nil {
 			return result, err
 		}
 	}
 	err = m.store.Read(ctx, []catalog.Item{it}, answer)
 	return result, err
-}
-
-// A readAhead is a record that was read in one call with its caller's token. It answers one get.
-type readAhead struct {
-	key   string
-	found []*store.Entry
-	taken atomic.Bool
-}
-
-// take returns nil unless this key was read ahead and has not been taken yet. Otherwise it
-// returns one element: the live entry, or nil for a missing key.
-func (r *readAhead) take(key string) []*store.Entry {
-	if r == nil || r.key != key || r.taken.Swap(true) {
-		return nil
-	}
-	return r.found
 }

@@ -117,7 +117,7 @@ func (m *Manager) erase(ctx context.Context, caller Caller, o *op.JournalErase) 
 		case err != nil && !begun:
 			return nil, err
 		case err != nil: // an error would deny what has been erased
-			requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "erase", Kind: o.Kind(), Caller: caller.name}, reply.Error(err))
+			requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "erase", Kind: o.Kind(), Caller: caller.Name()}, reply.Error(err))
 		case span.IsEmpty():
 			return &op.Erased{Key: o.Key}, nil
 		case !timeIsUp(ctx, start):

@@ -18,7 +18,7 @@ const afterFolder = "list after folder"
 
 func (m *Manager) list(ctx context.Context, caller Caller, o *op.List) (page *op.Page, err error) {
 	r := store.Range{Start: o.Start, End: o.End, Reverse: o.Reverse, Limit: cmp.Or(o.Limit, reply.DefaultLimit), NoValues: !o.Values}
-	r = caller.rangeFor(r, o.Prefix)
+	r = caller.principal.Narrow(routed.Under(r, o.Prefix))
 	if folder, ok := reply.CursorKey(afterFolder, r.Reverse, o.Cursor); ok {
 		r = routed.PastFolder(r, folder)
 	} else if r, err = reply.Resume(o.Kind(), r, o.Cursor); err != nil {

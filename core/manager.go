@@ -7,9 +7,9 @@
 //	err = m.Put(ctx, "greeting", "hello")
 //	value, err := m.Get(ctx, "greeting")
 //
-// Manager.Do finds an operation's row in the table in operations.go, checks the
-// Caller's access, and calls the row's function, which stands in a file named for
-// it. An operation on one key is a member: its row says what it does to a cell of
+// Every operation passes one pipeline, in request.go: authenticate, authorize, admit
+// and run. To run it is to call the function in its row of the table in operations.go,
+// which stands in a file named for it. An operation on one key is a member: its row says what it does to a cell of
 // a draft, and so it can run alone, in a txn or in a batch. The packages under
 // internal run the members, route to the engine, keep the indexes and journals,
 // and do the background work. docs/architecture.md has the whole picture.
@@ -20,12 +20,14 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/ringkv/ringkv/core/internal/access"
 	"github.com/ringkv/ringkv/core/internal/journal"
 	"github.com/ringkv/ringkv/core/internal/maintain"
 	"github.com/ringkv/ringkv/core/internal/reply"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/internal/write"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 	"github.com/ringkv/ringkv/internal/base/nodelist"
 	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/store/memory"
@@ -45,9 +47,10 @@ type Manager struct {
 	watchers   journal.Watchers
 	beginWait  func(context.Context) (context.Context, func())
 
-	adminHashes [][32]byte
-	knownTokens knownTokens
-	scratch     bool
+	authority access.Authority
+	// gate is nil where nothing bounds the requests.
+	gate    *admission.Gate
+	scratch bool
 }
 
 // An Option configures a Manager.
@@ -65,7 +68,7 @@ func WithLogger(log *slog.Logger) Option { return func(m *Manager) { m.options.L
 // WithAdminToken makes Authenticate accept the token that has this SHA-256. Given
 // several times, it makes it accept each.
 func WithAdminToken(sha256 [32]byte) Option {
-	return func(m *Manager) { m.adminHashes = append(m.adminHashes, sha256) }
+	return func(m *Manager) { m.authority.AdminHashes = append(m.authority.AdminHashes, sha256) }
 }
 
 // WithWarmStores keeps up to maxBytes of small values in memory, for reads that
@@ -102,6 +105,7 @@ func NewManager(nodes []string, options ...Option) (*Manager, error) {
 	}
 	m.store = routed.New(m.options)
 	m.maintainer.Store = m.store
+	m.authority.Store = m.store
 	m.runner = write.Runner{Store: m.store, Followers: m.followers(), MemberOf: m.operations.memberOf}
 	return m, nil
 }

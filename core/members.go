@@ -25,20 +25,11 @@ func (m *Manager) followers() write.Followers {
 }
 
 func (c Caller) sender() write.Sender {
-	return write.Sender{Name: c.name, Author: c.author(), DefaultTTL: c.defaultTTL, InMessage: c.inMessage}
+	return write.Sender{Name: c.Name(), Author: c.author(), DefaultTTL: c.principal.DefaultTTL, InMessage: c.inMessage}
 }
 
 func (m *Manager) single(ctx context.Context, caller Caller, o op.Member) (*op.Result, error) {
 	return m.runner.Single(ctx, caller.sender(), o)
-}
-
-func authorizeMembers(caller Caller, o *op.Txn) error {
-	for i, member := range o.Ops {
-		if err := caller.authorize(member); err != nil {
-			return op.At(i, err)
-		}
-	}
-	return nil
 }
 
 func (m *Manager) txn(ctx context.Context, caller Caller, o *op.Txn) (*op.Results, error) {
@@ -46,12 +37,12 @@ func (m *Manager) txn(ctx context.Context, caller Caller, o *op.Txn) (*op.Result
 }
 
 func (m *Manager) batch(ctx context.Context, caller Caller, o *op.Batch) (*op.Outcomes, error) {
-	outcomes, err := m.runner.Batch(ctx, caller.sender(), o, caller.authorize)
+	outcomes, err := m.runner.Batch(ctx, caller.sender(), o, caller.principal.Authorize)
 	if err != nil {
 		return nil, routed.NotTheCallers(err)
 	}
 	if i := slices.IndexFunc(outcomes, write.IsServersFault); i >= 0 { // the reply is a success, so no front logs it
-		requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "batch", Kind: o.Ops[i].Kind(), Caller: caller.name}, outcomes[i].Err)
+		requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "batch", Kind: o.Ops[i].Kind(), Caller: caller.Name()}, outcomes[i].Err)
 	}
 	return &op.Outcomes{Results: outcomes}, nil
 }

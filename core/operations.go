@@ -12,14 +12,14 @@ import (
 // The access that each needs, and whether it writes, op.Describe tells.
 func operations() table {
 	return newTable(
-		member(getMember).alone(request((*Manager).get)),
+		member(getMember).alone(pipelined((*Request).get)),
 		member(putMember),
 		member(deleteMember),
 		member(incrMember),
 		member(touchMember),
 		member(patchMember),
 		member(checkMember),
-		request((*Manager).txn).checking(authorizeMembers),
+		request((*Manager).txn),
 		request((*Manager).batch),
 		request((*Manager).list),
 		request((*Manager).count),
@@ -29,7 +29,7 @@ func operations() table {
 		request((*Manager).listIndexes),
 		request((*Manager).dropIndex).logged(adminWrite, func(o *op.IndexDrop) string { return o.Name }),
 		request((*Manager).history),
-		request((*Manager).changes).waiting(),
+		pipelined((*Request).changes).waiting(),
 		request((*Manager).revert),
 		request((*Manager).createJournal).logged(adminWrite, func(o *op.JournalCreate) string { return o.Name }),
 		request((*Manager).listJournals),
@@ -65,11 +65,9 @@ func (t table) memberOf(o op.Member) write.Member { return t.rowOf(o).member(o) 
 // A row is how core runs one kind of operation.
 type row struct {
 	of  reflect.Type
-	run func(*Manager, context.Context, Caller, op.Op) (any, error)
+	run func(*Request, context.Context, op.Op) (any, error)
 	// member is set for an operation on one key.
 	member func(op.Member) write.Member
-	// check, if set, refuses a caller for what the operation holds.
-	check func(Caller, op.Op) error
 	// logAs, if set, is the message of the line that tells who did it, to what subject.
 	logAs   string
 	subject func(op.Op) string
@@ -86,9 +84,15 @@ func (r rowFor[O]) untyped() *row { return r.row }
 
 // request returns the row of the operation that a method of Manager runs.
 func request[O op.Op, Reply any](run func(*Manager, context.Context, Caller, O) (Reply, error)) rowFor[O] {
-	return rowFor[O]{&row{of: reflect.TypeFor[O](), run: func(m *Manager, ctx context.Context, caller Caller, o op.Op) (any, error) {
-		return run(m, ctx, caller, o.(O))
-	}}}
+	return pipelined(func(r *Request, ctx context.Context, o O) (Reply, error) {
+		return run(r.manager, ctx, r.caller, o)
+	})
+}
+
+// pipelined returns the row of an operation that needs more of its request than the caller.
+func pipelined[O op.Op, Reply any](run func(*Request, context.Context, O) (Reply, error)) rowFor[O] {
+	untyped := func(r *Request, ctx context.Context, o op.Op) (any, error) { return run(r, ctx, o.(O)) }
+	return rowFor[O]{&row{of: reflect.TypeFor[O](), run: untyped}}
 }
 
 // member returns the row of an operation on one key. By itself it runs as a transaction of one.
@@ -103,11 +107,6 @@ func member[O op.Member](memberOf func(O) write.Member) rowFor[O] {
 // alone gives a member another way to run when it is not in a txn or batch.
 func (r rowFor[O]) alone(other rowFor[O]) rowFor[O] {
 	r.run = other.run
-	return r
-}
-
-func (r rowFor[O]) checking(check func(Caller, O) error) rowFor[O] {
-	r.check = func(caller Caller, o op.Op) error { return check(caller, o.(O)) }
 	return r
 }
 

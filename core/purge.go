@@ -27,7 +27,7 @@ func (m *Manager) purge(ctx context.Context, caller Caller, o *op.Purge) (*op.Pu
 	if o.Receipts {
 		walk, purgeSome = "purge receipts", m.purgeReceipts
 	}
-	r, err := reply.Resume(walk, caller.rangeFor(store.Range{Limit: op.MaxPage, NoValues: true}, o.Prefix), o.Cursor)
+	r, err := reply.Resume(walk, caller.principal.Narrow(routed.Under(store.Range{Limit: op.MaxPage, NoValues: true}, o.Prefix)), o.Cursor)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,7 @@ func (m *Manager) purge(ctx context.Context, caller Caller, o *op.Purge) (*op.Pu
 		case err != nil && purged.Deleted == 0:
 			return nil, err
 		case err != nil: // an error would deny the deletes that were made
-			requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "purge", Kind: "delete", Caller: caller.name}, reply.Error(err))
+			requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "purge", Kind: "delete", Caller: caller.Name()}, reply.Error(err))
 			if purged.Cursor == "" {
 				purged.Cursor = reply.CursorAt(walk, false, "")
 			}
@@ -70,7 +70,7 @@ func (m *Manager) purgeRecords(ctx context.Context, caller Caller, r store.Range
 	for i, e := range entries {
 		deletes[i] = &op.Delete{Key: e.Key}
 	}
-	outcomes, err := m.runner.Batch(ctx, caller.sender(), &op.Batch{Ops: deletes}, caller.authorize)
+	outcomes, err := m.runner.Batch(ctx, caller.sender(), &op.Batch{Ops: deletes}, caller.principal.Authorize)
 	if err != nil {
 		return 0, "", err
 	}

@@ -90,7 +90,7 @@ func readyIndex(l *catalog.Layout, caller Caller, name string) (*catalog.Index, 
 	if err != nil {
 		return nil, err
 	}
-	if caller.reach(string(x.Prefix)) != nil {
+	if caller.principal.Reach(string(x.Prefix)) != nil {
 		return nil, op.Errorf(op.ErrForbidden, "the index covers keys outside this token's prefix")
 	}
 	if state := x.Reply().State; state != op.IndexReady {

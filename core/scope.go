@@ -30,11 +30,11 @@ type journalRequest struct {
 func (m *Manager) locate(ctx context.Context, q *journalRequest, caller Caller, key string, prefix *string, cursor string, revisions int) error {
 	if q.scope.Key = key; prefix != nil {
 		q.scope = journal.Scope{Key: *prefix, IsPrefix: true}
-		if r := caller.rangeFor(store.Range{}, *prefix); r.Holds(r.Start) {
+		if r := caller.principal.Narrow(routed.Under(store.Range{}, *prefix)); r.Holds(r.Start) {
 			q.scope.Key = r.Start
 		}
 	}
-	if err := caller.reach(q.scope.Key); err != nil {
+	if err := caller.principal.Reach(q.scope.Key); err != nil {
 		return err
 	}
 	if cursor != "" {

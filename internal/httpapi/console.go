@@ -24,7 +24,7 @@ func (x *exchange) console(name string) error {
 			return err
 		}
 		x.w.Header().Set("Location", "ui/")
-		x.begin(http.StatusPermanentRedirect, "text/plain", 0)
+		x.sendHeaders(http.StatusPermanentRedirect, "text/plain", 0)
 		return nil
 	case "ui/":
 		name += "index.html"

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,23 +15,13 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
-// keyInPath returns the key that a spelling of /{key} names. isKey is false for another route.
-func keyInPath(path string) (key string, raw, isKey bool, err error) {
-	own, isOwn := strings.CutPrefix(path, "_/")
-	if !isOwn {
-		return path, false, path != "", nil
+// encodedKey serves /_/b64/{key in base64url}.
+func (x *exchange) encodedKey(encoded string) error {
+	key, err := wire.FromBase64(encoded)
+	if err != nil {
+		return op.Errorf(op.ErrInvalid, "what follows /_/b64/ must be the key in base64url")
 	}
-	if key, ok := strings.CutPrefix(own, "raw/"); ok {
-		return key, true, true, nil
-	}
-	encoded, isKey := strings.CutPrefix(own, "b64/")
-	if !isKey {
-		return "", false, false, nil
-	}
-	if key, err = wire.FromBase64(encoded); err != nil {
-		return "", false, true, op.Errorf(op.ErrInvalid, "what follows /_/b64/ must be the key in base64url")
-	}
-	return key, false, true, nil
+	return x.key(key, false)
 }
 
 // key serves every spelling of /{key}.
@@ -43,7 +34,7 @@ func (x *exchange) key(key string, raw bool) error {
 		return err
 	}
 	if texts, found := query["raw"]; found {
-		if len(texts) != 1 || texts[0] != "" && texts[0] != "true" && texts[0] != "1" {
+		if len(texts) != 1 || !slices.Contains([]string{"", "true", "1"}, texts[0]) {
 			return op.Errorf(op.ErrInvalid, `"raw" takes no value: write ?raw, or leave it out`)
 		}
 		raw = true
@@ -98,8 +89,7 @@ func (x *exchange) sendEntry(result *op.Result, raw bool) error {
 	header := x.w.Header()
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	x.sendString(cmp.Or(result.Type, "application/octet-stream"), result.Value)
-	return nil
+	return x.sendString(cmp.Or(result.Type, "application/octet-stream"), result.Value)
 }
 
 // maxAge returns the age that a request's Cache-Control allows. What it cannot read allows none.
@@ -137,11 +127,9 @@ func (x *exchange) delete(key string, query url.Values) error {
 // describe sets the headers that tell of an entry.
 func (x *exchange) describe(e *op.Entry) {
 	header := x.w.Header()
-	// Nearly every reply has these two, so they share one string.
-	text := append(append(append(make([]byte, 0, 96), '"'), e.Version...), '"')
-	both := string(appendDate(text, e.Modified))
-	if header["Etag"] = x.list(both[:len(text)]); !e.Modified.IsZero() {
-		header["Last-Modified"] = x.list(both[len(text):])
+	header.Set("Etag", `"`+e.Version+`"`)
+	if !e.Modified.IsZero() {
+		header.Set("Last-Modified", e.Modified.UTC().Format(http.TimeFormat))
 	}
 	if !e.Expires.IsZero() {
 		header.Set("KV-Expires", e.Expires.Format(time.RFC3339Nano))

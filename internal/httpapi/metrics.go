@@ -11,16 +11,12 @@ func (x *exchange) metrics() error {
 	if err := x.plainRead(); err != nil {
 		return err
 	}
-	self, err := x.manager.Do(x.r.Context(), x.caller, &op.WhoAmI{})
+	if err := x.request.AuthorizeStore(x.r.Context(), "reading the metrics", op.AccessRead); err != nil {
+		return err
+	}
+	text, err := x.options.Metrics(x.r.Context())
 	if err != nil {
 		return err
 	}
-	if self.(*op.Token).Prefix != "" {
-		return op.Errorf(op.ErrForbidden, "the metrics need a token with no prefix")
-	}
-	text, err := x.options.Metrics(x.r.Context())
-	if err == nil {
-		x.sendString("text/plain; version=0.0.4; charset=utf-8", text)
-	}
-	return err
+	return x.sendString("text/plain; version=0.0.4; charset=utf-8", text)
 }

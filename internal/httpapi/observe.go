@@ -2,12 +2,10 @@ package httpapi
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"net/http"
 	"time"
 
-	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/requestlog"
 )
 
@@ -17,26 +15,24 @@ type recorder struct {
 	began  time.Time
 	status int
 	sent   int64
-	// dropped is set if the server had no room for the reply. It then answers through Refuse.
-	dropped bool
 }
 
-// record begins to measure the exchange. The caller defers observe.
-func (x *exchange) record() {
-	x.recorder = recorder{ResponseWriter: x.w, began: time.Now()}
-	x.w = &x.recorder
+// record begins to measure the exchange.
+func (x *exchange) record() *recorder {
+	r := &recorder{ResponseWriter: x.w, began: time.Now()}
+	x.w = r
+	return r
 }
 
-func (x *exchange) observe() {
-	r := &x.recorder
-	if r.dropped {
-		return
-	}
+// observe tells the observer of an exchange that has ended.
+func (x *exchange) observe(r *recorder) {
 	x.options.Observe(x.r.Context(), requestlog.Outcome{
-		Request: requestlog.Request{Via: "http", Kind: x.kind, Caller: x.caller.Name()},
+		Request: requestlog.Request{Via: "http", Kind: x.kind, Caller: x.callerName()},
 		// Only a panic leaves a request with no status.
-		Status: cmp.Or(r.status, http.StatusInternalServerError),
-		Took:   time.Since(r.began), BytesIn: x.received, BytesOut: r.sent,
+		Status:   cmp.Or(r.status, http.StatusInternalServerError),
+		Took:     time.Since(r.began),
+		BytesIn:  x.received,
+		BytesOut: r.sent,
 	})
 }
 
@@ -58,6 +54,5 @@ func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 func (r *recorder) count(n int, err error) (int, error) {
 	r.status = cmp.Or(r.status, http.StatusOK)
 	r.sent += int64(n)
-	r.dropped = r.dropped || errors.Is(err, op.ErrUnavailable)
 	return n, err
 }

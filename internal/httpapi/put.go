@@ -3,7 +3,6 @@ package httpapi
 import (
 	"net/url"
 	"strings"
-	"unsafe"
 
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/wire"
@@ -64,7 +63,8 @@ func (x *exchange) put(key string, query url.Values) error {
 	if err != nil {
 		return err
 	}
-	o.Key, o.Value = key, unsafe.String(unsafe.SliceData(body), len(body)) // nothing else holds body
+	o.Key = key
+	o.Value = string(body)
 	result, err := x.member(o)
 	if err != nil {
 		return err

@@ -7,58 +7,60 @@ import (
 	"sync"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 	"github.com/ringkv/ringkv/internal/base/requestlog"
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
 const cacheControl = "private, no-cache"
 
-// Replies share these header values. Header.Set and Header.Add leave a full slice as it is.
-var (
-	revalidate = []string{cacheControl}
-	noSniffing = []string{"nosniff"}
-)
-
 // smallReplies holds buffers for the replies that fit one. A writer keeps nothing that it is given.
 var smallReplies = sync.Pool{New: func() any { return new([4 << 10]byte) }}
 
-// list returns the values of a header that has one. The first few cost no allocation.
-func (x *exchange) list(value string) []string {
-	if x.listed == len(x.values) {
-		return []string{value}
-	}
-	x.values[x.listed] = value
-	x.listed++
-	return x.values[x.listed-1 : x.listed : x.listed]
-}
-
-// begin sends the headers, and reports whether a body should follow.
-func (x *exchange) begin(status int, mediaType string, length int) bool {
+func (x *exchange) sendHeaders(status int, mediaType string, length int64) {
 	header := x.w.Header()
-	header["Content-Type"], header["Content-Length"] = x.list(mediaType), x.list(strconv.Itoa(length))
-	header["Cache-Control"], header["X-Content-Type-Options"] = revalidate, noSniffing
+	header.Set("Content-Type", mediaType)
+	header.Set("Content-Length", strconv.FormatInt(length, 10))
+	header.Set("Cache-Control", cacheControl)
+	header.Set("X-Content-Type-Options", "nosniff")
 	x.w.WriteHeader(status)
-	return x.r.Method != http.MethodHead
 }
 
-func (x *exchange) sendString(mediaType, content string) {
-	if x.begin(http.StatusOK, mediaType, len(content)) {
+// begin sends the headers of a reply that is in memory, and reports whether its body should
+// follow. It sends nothing if the server cannot hold that much for this caller.
+func (x *exchange) begin(status int, mediaType string, length int) (withBody bool, err error) {
+	withBody = x.r.Method != http.MethodHead
+	if withBody && x.request != nil {
+		if err := x.request.Ticket().HoldReply(int64(length)); err != nil {
+			return false, err
+		}
+	}
+	x.sendHeaders(status, mediaType, int64(length))
+	return withBody, nil
+}
+
+func (x *exchange) sendString(mediaType, content string) error {
+	withBody, err := x.begin(http.StatusOK, mediaType, len(content))
+	if withBody {
 		_, _ = io.WriteString(x.w, content) // a failure means that the caller has gone
 	}
+	return err
 }
 
-func (x *exchange) sendBytes(status int, json []byte) {
-	if x.begin(status, "application/json", len(json)) {
+func (x *exchange) sendBytes(status int, json []byte) error {
+	withBody, err := x.begin(status, "application/json", len(json))
+	if withBody {
 		_, _ = x.w.Write(json) // a failure means that the caller has gone
 	}
+	return err
 }
 
 func (x *exchange) sendJSON(status int, v any) error {
 	body, err := wire.Marshal(v)
-	if err == nil {
-		x.sendBytes(status, body)
+	if err != nil {
+		return err
 	}
-	return err
+	return x.sendBytes(status, body)
 }
 
 type envelope struct {
@@ -81,18 +83,26 @@ func (x *exchange) brief(r *op.Result) error {
 	default:
 		body = wire.AppendField(append(body, ','), "value", r.Value, wire.ValueRoom)
 	}
-	x.sendBytes(http.StatusOK, append(body, "}}"...))
-	return nil
+	return x.sendBytes(http.StatusOK, append(body, "}}"...))
 }
 
 func (x *exchange) fail(err error) {
 	e := op.AsError(err)
+	if e == admission.ErrOverloaded {
+		clear(x.w.Header()) // it may describe a reply that was dropped
+		_ = x.checkOrigin() // it has passed before, and sets its headers again
+		x.answerBeforeBody()
+	}
 	switch e.Code {
 	case op.ErrUnauthorized:
 		x.w.Header().Set("WWW-Authenticate", `Bearer realm="ringkv"`)
 	case op.ErrUnavailable:
 		x.w.Header().Set("Retry-After", "1")
 	}
-	requestlog.Failure(x.r.Context(), x.options.Log, requestlog.Request{Via: x.r.Method, Kind: x.kind, Caller: x.caller.Name()}, e)
-	_ = x.sendJSON(e.Code.Status(), e) // an *op.Error always marshals
+	requestlog.Failure(x.r.Context(), x.options.Log, requestlog.Request{Via: x.r.Method, Kind: x.kind, Caller: x.callerName()}, e)
+	body, _ := wire.Marshal(e) // an *op.Error always marshals
+	x.sendHeaders(e.Code.Status(), "application/json", int64(len(body)))
+	if x.r.Method != http.MethodHead {
+		_, _ = x.w.Write(body) // a failure means that the caller has gone
+	}
 }

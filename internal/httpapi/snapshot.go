@@ -25,16 +25,13 @@ func (x *exchange) snapshot() error {
 	if err := x.noQuery(); err != nil {
 		return err
 	}
-	self, err := x.manager.Do(x.r.Context(), x.caller, &op.WhoAmI{})
-	if err != nil {
+	if err := x.request.AuthorizeStore(x.r.Context(), "a snapshot", op.AccessAdmin); err != nil {
 		return err
 	}
-	if self.(*op.Token).Access != op.AccessAdmin {
-		return op.Errorf(op.ErrForbidden, "a snapshot needs the admin token")
-	}
 	begun := false
-	err = x.options.Snapshot(x.r.Context(), func(size int64) io.Writer {
-		begun = x.begin(http.StatusOK, "application/x-tar", int(size))
+	err := x.options.Snapshot(x.r.Context(), func(size int64) io.Writer {
+		begun = true
+		x.sendHeaders(http.StatusOK, "application/x-tar", size)
 		return patientWriter{x.w}
 	})
 	switch {

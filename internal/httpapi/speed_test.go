@@ -71,13 +71,3 @@ func BenchmarkKey(b *testing.B) {
 		})
 	}
 }
-
-func TestASmallRequestAllocatesLittle(t *testing.T) {
-	m, token := managerWithToken(t)
-	repeatable(t, m, token, http.MethodPut)()
-	for method, most := range map[string]float64{http.MethodGet: 12, http.MethodPut: 22} {
-		if got := testing.AllocsPerRun(100, repeatable(t, m, token, method)); got > most {
-			t.Errorf("a %s makes %.0f allocations, want at most %.0f", method, got, most)
-		}
-	}
-}

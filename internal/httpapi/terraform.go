@@ -118,7 +118,8 @@ func (x *exchange) stateLock(lockKey string) error {
 		return err
 	}
 	locking := x.r.Method == http.MethodPost || x.r.Method == "LOCK"
-	if x.kind = "terraform.unlock"; locking {
+	x.kind = "terraform.unlock"
+	if locking {
 		x.kind = "terraform.lock"
 	}
 	if err := x.noQuery(); err != nil {
@@ -163,10 +164,9 @@ func (x *exchange) changeLock(ifFree op.Member, id string, ifOwn func(own *op.Re
 		case lock == nil:
 			change = ifFree
 		case lockID(lock.Value) != id:
-			request := requestlog.Request{Via: x.r.Method, Kind: x.kind, Caller: x.caller.Name()}
+			request := requestlog.Request{Via: x.r.Method, Kind: x.kind, Caller: x.callerName()}
 			requestlog.Failure(x.r.Context(), x.options.Log, request, op.Errorf(op.ErrLocked, "another holds the state's lock"))
-			x.sendBytes(http.StatusLocked, []byte(lock.Value))
-			return nil
+			return x.sendBytes(http.StatusLocked, []byte(lock.Value))
 		case ifOwn == nil:
 			return x.data(done)
 		default:

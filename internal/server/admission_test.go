@@ -1,16 +1,14 @@
 package server
 
 import (
-	"context"
 	"fmt"
 	"io"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 )
 
 var largest = strings.Repeat("x", op.MaxValue)
@@ -19,7 +17,7 @@ func TestStalledClientsBlockOnlyTheirTokensLargeRequestsAndOnlyForAWhile(t *test
 	for line, length := range map[string]int{"PUT /stalled": op.MaxValue, "GET /large?raw": 0} {
 		withServer(t, front{}, func(s site) {
 			s.expect(200, "PUT /large", largest)
-			for range tokenBytes / op.MaxValue {
+			for range admission.IdentityBytes / op.MaxValue {
 				s.send(line, length, "")
 			}
 			s.expect(503, "PUT /refused", largest)
@@ -41,7 +39,7 @@ func TestStalledClientsBlockOnlyTheirTokensLargeRequestsAndOnlyForAWhile(t *test
 
 func TestAllTokensTogetherAreBoundedToo(t *testing.T) {
 	withServer(t, front{}, func(s site) {
-		for i := range serverBytes / op.MaxValue {
+		for i := range admission.ServerBytes / op.MaxValue {
 			s.as(fmt.Sprint("token-", i)).send("PUT /stalled", op.MaxValue, "")
 		}
 		s.expect(503, "PUT /refused", largest)
@@ -53,7 +51,7 @@ func TestAnOverdrawnTokensWriteIsRefusedBeforeItHappens(t *testing.T) {
 	withServer(t, front{}, func(s site) {
 		s.expect(200, "PUT /large", largest)
 		const touch, txn = `{"key":"large","ttl":"1h"}`, `{"ops":[{"op":"put","key":"k","value":"v"}]}`
-		for range overdrawnBytes / op.MaxValue {
+		for range admission.OverdrawnBytes / op.MaxValue {
 			s.send("POST /_/touch", len(touch), touch)
 		}
 		s.expect(503, "POST /_/txn", txn)
@@ -69,7 +67,7 @@ func TestCallersWithoutATokenHoldNothing(t *testing.T) {
 		stranger := s
 		stranger.token = "wrong"
 		for range 600 {
-			stranger.send("PUT /stalled", 2*smallBytes, "")
+			stranger.send("PUT /stalled", 2*admission.SmallBytes, "")
 		}
 		stranger.expect(401, "PUT /large", largest)
 		s.expect(200, "PUT /large", largest)
@@ -78,14 +76,15 @@ func TestCallersWithoutATokenHoldNothing(t *testing.T) {
 
 func TestRequestsInFlightAreCappedForATokenAndForAll(t *testing.T) {
 	l := limitsFor(1024)
+	caps := admission.LimitsFor(l.connections)
 	withServer(t, front{limits: l}, func(s site) {
 		other := s.as("other")
-		for range l.tokenRequests {
+		for range caps.IdentityRequests {
 			s.send("PUT /stalled", 1, "")
 		}
 		s.expect(503, "GET /key", "")
 		other.expect(404, "GET /key", "")
-		for range l.requests - l.tokenRequests {
+		for range caps.Requests - caps.IdentityRequests {
 			other.send("PUT /stalled", 1, "")
 		}
 		other.expect(503, "GET /key", "")
@@ -130,36 +129,4 @@ func TestAnIdleConnectionStaysWhileThereIsSpace(t *testing.T) {
 		go func() { _, _ = io.WriteString(conn, s.head("GET /key", "Accept: */*")) }()
 		s.receive(conn, 404)
 	})
-}
-
-// silent is an API and a writer that allocate nothing.
-type silent struct {
-	api
-	http.ResponseWriter
-	admission *admission
-	header    http.Header
-	o         op.Op
-}
-
-func (s *silent) Header() http.Header { return s.header }
-func (s *silent) WriteHeader(int)     {}
-
-func (s *silent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if s.admission.AdmitCaller(r.Context(), core.Owner()) != nil || s.admission.AdmitOperation(r.Context(), s.o) != nil {
-		panic("refused")
-	}
-	w.WriteHeader(http.StatusOK)
-}
-
-func TestASmallRequestAllocatesNothing(t *testing.T) {
-	a := newAdmission(t.Context(), limitsFor(1024))
-	ctx := context.WithValue(t.Context(), connectionKey{}, &connection{})
-	for method, o := range map[string]op.Op{"GET": &op.Get{}, "PUT": &op.Put{}} {
-		s := &silent{admission: a, header: http.Header{"Content-Length": {"100"}}, o: o}
-		handler := a.guard(s)
-		r, _ := http.NewRequestWithContext(ctx, method, "/key", strings.NewReader("value"))
-		if n := testing.AllocsPerRun(1000, func() { handler.ServeHTTP(s, r) }); n > 0 {
-			t.Errorf("%s: %v allocations", method, n)
-		}
-	}
 }

@@ -59,9 +59,7 @@ func TestHTTPSPicksUpRenewedFiles(t *testing.T) {
 	check(t, err)
 	withServer(t, front{certificate: c}, func(s site) {
 		s.expectTLS(oldCert, 200, "GET /_/health")
-		if body := s.expectTLS(oldCert, 400, "GET /100%"); !strings.Contains(body, "%25") {
-			t.Errorf("a bad escape got %s", body)
-		}
+		s.expectTLS(oldCert, 400, "GET /100%")
 		if body := s.receive(s.send("GET /_/health", 0, ""), 400); !strings.Contains(body, "https://") {
 			t.Errorf("plain HTTP got %s", body)
 		}

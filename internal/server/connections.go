@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ringkv/ringkv/internal/base/sleep"
+	"github.com/ringkv/ringkv/internal/httpapi"
 )
 
 // connections is the listener that net/http accepts from. It knows those that are open.
@@ -24,11 +25,9 @@ type connections struct {
 // A connection carries one request at a time, since the server speaks only HTTP/1.
 type connection struct {
 	net.Conn
-	log     *slog.Logger
-	request request
-	// replying is set while the bytes are the handler's: a stored value may hold
-	// anything. Only the connection's own goroutine uses it.
-	replying bool
+	log *slog.Logger
+	// toldOfTLS is set once the client has been told to use HTTPS.
+	toldOfTLS bool
 	// idleSince is when the server began to wait for the client, in Unix
 	// nanoseconds, or 0 while a handler runs.
 	idleSince atomic.Int64
@@ -36,29 +35,27 @@ type connection struct {
 
 type connectionKey struct{}
 
-// connectionOf returns the connection of a request's context.
-func connectionOf(ctx context.Context) *connection { return ctx.Value(connectionKey{}).(*connection) }
+// markIdle notes that the server now waits for the client.
+func (c *connection) markIdle() { c.idleSince.Store(time.Now().UnixNano()) }
 
-func (c *connection) beginRequest() {
-	c.replying = true
-	c.idleSince.Store(0)
-}
-
-func (c *connection) endRequest() { c.idleSince.Store(time.Now().UnixNano()) }
-
-// track makes server keep the set of open connections, and tell each request its own.
+// track makes server keep the set of open connections, and note which of them are idle.
 func (l *connections) track(server *http.Server) {
+	api := server.Handler
 	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
 		return context.WithValue(ctx, connectionKey{}, conn)
 	}
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c := r.Context().Value(connectionKey{}).(*connection)
+		c.idleSince.Store(0)
+		api.ServeHTTP(w, r)
+		c.markIdle()
+		httpapi.DrainRefused(w, r)
+	})
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
-		switch c := conn.(*connection); state {
-		case http.StateIdle:
-			c.replying = false
-		case http.StateClosed:
+		if state == http.StateClosed {
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			delete(l.open, c)
+			delete(l.open, conn.(*connection))
 		}
 	}
 }
@@ -69,7 +66,7 @@ func (l *connections) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	c := &connection{Conn: conn, log: l.log}
-	c.idleSince.Store(time.Now().UnixNano())
+	c.markIdle()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.open[c] = true
@@ -80,15 +77,22 @@ func (l *connections) Accept() (net.Conn, error) {
 // whose client is silent, so that the ones that wait to be accepted get in.
 func (l *connections) shedIdle(ctx context.Context, limit int) {
 	for sleep.For(ctx, crowdedIdleTimeout/4) == nil {
-		l.mu.Lock()
-		if now := time.Now(); len(l.open) >= limit {
-			for c := range l.open {
-				if since := c.idleSince.Load(); since != 0 && now.Sub(time.Unix(0, since)) >= crowdedIdleTimeout {
-					// Unlike Close, this cuts no reply short. It fails only if the connection has just closed.
-					_ = c.SetReadDeadline(now)
-				}
-			}
+		l.shedIdleNow(limit)
+	}
+}
+
+func (l *connections) shedIdleNow(limit int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.open) < limit {
+		return
+	}
+	now := time.Now()
+	for c := range l.open {
+		since := c.idleSince.Load()
+		if since != 0 && now.Sub(time.Unix(0, since)) >= crowdedIdleTimeout {
+			// Unlike Close, this cuts no reply short. It fails only if the connection has just closed.
+			_ = c.SetReadDeadline(now)
 		}
-		l.mu.Unlock()
 	}
 }

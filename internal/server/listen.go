@@ -20,6 +20,16 @@ type front struct {
 	log         *slog.Logger
 }
 
+// newFront reads the process's limits and the certificate, if one is set.
+func newFront(get func(variable string) string, log *slog.Logger) (f front, err error) {
+	f.log = log
+	if f.limits, err = processLimits(); err != nil {
+		return f, err
+	}
+	f.certificate, err = readCertificate(get("KV_TLS_CERT"), get("KV_TLS_KEY"))
+	return f, err
+}
+
 // serve answers on listener until ctx ends, and then lets the requests in flight finish.
 func (f front) serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	var background sync.WaitGroup

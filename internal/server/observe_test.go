@@ -5,12 +5,13 @@ import (
 	"testing"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 )
 
 func TestADroppedReplyIsObservedOnceAsWhatWasSent(t *testing.T) {
 	withServer(t, front{}, func(s site) {
 		s.expect(200, "PUT /large", largest)
-		for range tokenBytes / op.MaxValue {
+		for range admission.IdentityBytes / op.MaxValue {
 			s.send("GET /large?raw", 0, "")
 		}
 		s.expect(503, "GET /large", "")

@@ -10,13 +10,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 	"github.com/ringkv/ringkv/internal/base/requestlog"
 	"github.com/ringkv/ringkv/internal/httpapi"
 )
@@ -44,12 +44,12 @@ func (p pipes) Accept() (net.Conn, error) {
 // A site is a server on the memory engine, as one token sees it.
 type site struct {
 	// observed gets the status of each request that ends, while it has room.
-	observed  chan int
-	t         *testing.T
-	listener  pipes
-	manager   *core.Manager
-	admission *admission
-	token     string
+	observed chan int
+	t        *testing.T
+	listener pipes
+	manager  *core.Manager
+	gate     *admission.Gate
+	token    string
 	// stop returns once the server has.
 	stop func()
 }
@@ -58,9 +58,9 @@ func withServer(t *testing.T, f front, test func(site)) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		f.log, f.limits = slog.New(slog.DiscardHandler), cmp.Or(f.limits, limitsFor(1<<20))
-		s := site{t: t, token: adminToken, admission: newAdmission(ctx, f.limits), listener: pipes{make(chan net.Conn, 4096), make(chan struct{})}}
+		s := site{t: t, token: adminToken, gate: admission.New(ctx, f.limits.connections), listener: pipes{make(chan net.Conn, 4096), make(chan struct{})}}
 		var err error
-		if s.manager, err = core.NewManager(nil, core.WithAdminToken(sha256.Sum256([]byte(adminToken))), core.WithWaiting(s.admission.waiting)); err != nil {
+		if s.manager, err = core.NewManager(nil, core.WithAdminToken(sha256.Sum256([]byte(adminToken))), core.WithAdmission(s.gate)); err != nil {
 			t.Fatal(err)
 		}
 		s.observed = make(chan int, 16)
@@ -73,8 +73,8 @@ func withServer(t *testing.T, f front, test func(site)) {
 		stopped := make(chan struct{})
 		go func() {
 			defer close(stopped)
-			api := httpapi.New(s.manager, httpapi.Options{Admission: s.admission, Log: f.log, Observe: observe})
-			if err := f.serve(ctx, s.listener, s.admission.guard(api)); err != nil {
+			api := httpapi.New(s.manager, httpapi.Options{Streams: true, Log: f.log, Observe: observe})
+			if err := f.serve(ctx, s.listener, api); err != nil {
 				t.Error(err)
 			}
 		}()
@@ -82,10 +82,8 @@ func withServer(t *testing.T, f front, test func(site)) {
 		defer func() {
 			s.stop()
 			time.Sleep(time.Minute) // net/http lingers before it closes
-			processors := int64(min(maxEncoding, runtime.GOMAXPROCS(0)))
-			if a := s.admission; a.requests.Load() != 0 || a.watchers.Load() != 0 || len(a.ledger.tokens) != 0 || a.ledger.capped != 0 ||
-				!a.reads.TryAcquire(maxRunning) || !a.writes.TryAcquire(maxRunning) || !a.encoders.TryAcquire(processors) || !a.woken.TryAcquire(processors) {
-				t.Errorf("requests that have ended still hold something: %+v", a)
+			if held := s.gate.Usage(); held != (admission.Usage{}) {
+				t.Errorf("requests that have ended still hold something: %+v", held)
 			}
 		}()
 		test(s)

@@ -2,9 +2,8 @@
 //
 // Run opens the engine, starts maintenance, and wires the rest. A client's bytes
 // pass the cap on connections and TLS (listen.go, certificate.go), then a
-// connection (connections.go, malformed.go), then admission (admission.go, with
-// request.go for one request and ledger.go for all), and reach httpapi. Every cap
-// and time-out is in limits.go.
+// connection (connections.go, plainhttp.go), and reach httpapi. Package admission
+// bounds the requests, and limits.go has the other caps and the time-outs.
 package server
 
 import (
@@ -21,12 +20,14 @@ import (
 
 	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 	"github.com/ringkv/ringkv/internal/base/loopback"
 	"github.com/ringkv/ringkv/internal/base/requestlog"
 	"github.com/ringkv/ringkv/internal/base/sleep"
 	"github.com/ringkv/ringkv/internal/httpapi"
 	"github.com/ringkv/ringkv/internal/server/metrics"
 	"github.com/ringkv/ringkv/internal/settings"
+	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/store/disk"
 )
 
@@ -44,14 +45,11 @@ func Run(ctx context.Context, get func(variable string) string, stderr io.Writer
 		return err
 	}
 	log := slog.New(slog.NewJSONHandler(stderr, nil))
-	f := front{log: log}
-	if f.limits, err = processLimits(); err != nil {
+	f, err := newFront(get, log)
+	if err != nil {
 		return err
 	}
-	if f.certificate, err = readCertificate(get("KV_TLS_CERT"), get("KV_TLS_KEY")); err != nil {
-		return err
-	}
-	admission := newAdmission(ctx, f.limits)
+
 	capacity := cmp.Or(s.MemoryBytes, defaultMemory)
 	engine, err := openEngine(ctx, s, capacity, disk.Options{Dir: s.Dir, Log: log, Fatal: fatal, MaxOpenFiles: f.limits.storeFiles})
 	if err != nil {
@@ -60,37 +58,29 @@ func Run(ctx context.Context, get func(variable string) string, stderr io.Writer
 	if closer, ok := engine.(io.Closer); ok {
 		defer func() { err = errors.Join(err, closer.Close()) }()
 	}
+	if _, onDisk := engine.(*disk.Store); onDisk && get("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(DiskHeapBytes)
+	}
+
 	shared := engine.Traits().Shared
-	manager, err := s.Manager(engine, log, s.Maintains(!shared), core.WithWarmStores(capacity), core.WithWaiting(admission.waiting))
+	gate := admission.New(ctx, f.limits.connections)
+	manager, err := s.Manager(engine, log, s.Maintains(!shared), core.WithWarmStores(capacity), core.WithAdmission(gate))
 	if err != nil {
 		return err
 	}
 	if _, err := manager.Do(ctx, core.Owner(), &op.Ring{}); err != nil {
-		e := op.AsError(err)
-		return fmt.Errorf("cannot open the store: %w", cmp.Or(e.Cause, err))
+		return fmt.Errorf("cannot open the store: %w", cmp.Or(op.AsError(err).Cause, err))
 	}
+
 	listener, err := net.Listen("tcp", cmp.Or(get("KV_ADDR"), defaultAddress))
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --addr or KV_ADDR", err)
 	}
 	address := listener.Addr().String()
-	options := httpapi.Options{Open: !shared && !manager.HasAdminToken() && loopback.IsLocal(address), Origins: s.Origins, Log: log}
-	counts := metrics.New(manager, engine)
-	options.Metrics, options.Observe = counts.Text, requestlog.Observer(counts.Observe).And(s.AccessLog(log))
-	options.Admission = admission
-	if folder, ok := engine.(*disk.Store); ok {
-		options.Snapshot = folder.Snapshot
-		if get("GOMEMLIMIT") == "" {
-			debug.SetMemoryLimit(diskHeapBytes)
-		}
-	}
-	access := "a token is needed"
-	if options.Open {
-		access = "no token is needed"
-	} else if !manager.HasAdminToken() {
-		access = "closed until KV_ADMIN_TOKEN_SHA256 is set"
-	}
-	fmt.Fprintf(stderr, "ringkv is listening on %s://%s (store: %s; %s)\n", scheme(get), address, manager.Engine(), access)
+	options := routeOptions(s, manager, engine, log)
+	options.Open = !shared && !manager.HasAdminToken() && loopback.IsLocal(address)
+	fmt.Fprintf(stderr, "ringkv is listening on %s://%s (store: %s; %s)\n", scheme(get), address, manager.Engine(), whoGetsIn(options, manager))
+
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
@@ -98,7 +88,33 @@ func Run(ctx context.Context, get func(variable string) string, stderr io.Writer
 	if !shared || s.Maintains(false) {
 		background.Go(func() { maintain(ctx, manager, shared, log) })
 	}
-	return f.serve(ctx, listener, admission.guard(httpapi.New(manager, options)))
+	return f.serve(ctx, listener, httpapi.New(manager, options))
+}
+
+// routeOptions turns on the routes that only a server has.
+func routeOptions(s *settings.Settings, manager *core.Manager, engine store.Store, log *slog.Logger) httpapi.Options {
+	counts := metrics.New(manager, engine)
+	options := httpapi.Options{
+		Origins: s.Origins,
+		Log:     log,
+		Observe: requestlog.Observer(counts.Observe).And(s.AccessLog(log)),
+		Metrics: counts.Text,
+		Streams: true,
+	}
+	if folder, ok := engine.(*disk.Store); ok {
+		options.Snapshot = folder.Snapshot
+	}
+	return options
+}
+
+func whoGetsIn(options httpapi.Options, manager *core.Manager) string {
+	switch {
+	case options.Open:
+		return "no token is needed"
+	case !manager.HasAdminToken():
+		return "closed until KV_ADMIN_TOKEN_SHA256 is set"
+	}
+	return "a token is needed"
 }
 
 // maintain does the store's pending work until ctx ends.

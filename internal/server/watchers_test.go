@@ -2,12 +2,12 @@ package server
 
 import (
 	"net"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 )
 
 // settle does the pending maintenance, and returns how long that took by the fake clock.
@@ -53,7 +53,7 @@ func TestAThousandWatchersHoldUpNothing(t *testing.T) {
 		s.expect(200, "POST /_/index.create", `{"name":"ages","prefix":"flags:","field":"age"}`)
 		s.settle()
 		s.expect(200, "POST /_/query", `{"index":"ages"}`)
-		if waiting := s.admission.watchers.Load(); waiting != 1000 {
+		if waiting := s.gate.Usage().Watchers; waiting != 1000 {
 			t.Errorf("%d watchers still wait", waiting)
 		}
 		s.expect(200, "PUT /flags:a", "on")
@@ -75,31 +75,19 @@ func TestShutdownAnswersAThousandWatchersAtOnce(t *testing.T) {
 	})
 }
 
-func TestReadsDoNotQueueBehindWokenWatchers(t *testing.T) {
-	withServer(t, front{}, func(s site) {
-		watchers, turns := s.watch(2*maxRunning), int64(min(maxEncoding, runtime.GOMAXPROCS(0)))
-		if !s.admission.woken.TryAcquire(turns) { // as if others were slow to read
-			t.Fatal("a waiting watcher holds a turn")
-		}
-		s.expect(200, "PUT /flags:a", "on")
-		s.expect(200, "GET /flags:a", "")
-		if answered := len(s.observed); answered != 2 {
-			t.Errorf("%d watchers took a read's turn", answered-2)
-		}
-		s.admission.woken.Release(turns)
-		s.hear(watchers, `"value":"on"`)
-	})
-}
-
-func TestWatchersPastTheCapAreAnsweredAtOnce(t *testing.T) {
+func TestWatchersPastATokensShareOrTheCapAreAnsweredAtOnce(t *testing.T) {
 	l := limitsFor(256)
+	caps := admission.LimitsFor(l.connections)
 	withServer(t, front{limits: l}, func(s site) {
-		watchers, began := s.watch(l.watchers+1), time.Now()
-		if s.hear(watchers[l.watchers:], noChanges); time.Since(began) > 0 {
-			t.Errorf("the last watcher waited for %v", time.Since(began))
+		greedy := s.as("greedy").watch(caps.IdentityWatchers + 1)
+		began := time.Now()
+		others := s.watch(caps.Watchers - caps.IdentityWatchers + 1)
+		s.hear([]net.Conn{greedy[len(greedy)-1], others[len(others)-1]}, noChanges)
+		if waiting := s.gate.Usage().Watchers; waiting != caps.Watchers || time.Since(began) > 0 {
+			t.Errorf("%d watchers wait, and the last of each token waited for %v", waiting, time.Since(began))
 		}
-		if s.hear(watchers[:l.watchers], noChanges); time.Since(began) != op.MaxWait {
-			t.Errorf("the others waited for %v", time.Since(began))
+		if s.hear(others[:len(others)-1], noChanges); time.Since(began) != op.MaxWait {
+			t.Errorf("the other token's watchers waited for %v", time.Since(began))
 		}
 	})
 }
@@ -108,7 +96,7 @@ func TestAWatcherThatHangsUpLeavesItsPlace(t *testing.T) {
 	withServer(t, front{}, func(s site) {
 		s.watch(2)[0].Close()
 		time.Sleep(time.Millisecond)
-		if waiting := s.admission.watchers.Load(); waiting != 1 {
+		if waiting := s.gate.Usage().Watchers; waiting != 1 {
 			t.Errorf("%d watchers wait", waiting)
 		}
 	})

@@ -23,7 +23,7 @@ var (
 	routed   = plus(catalog, "core/internal/routed")
 	derived  = plus(routed, "core/internal/index", "core/internal/journal")
 	members  = plus(derived, "core/internal/reply")
-	library  = plus(contract, "core", "store/...")
+	library  = plus(contract, "internal/admission", "core", "store/...")
 	handler  = plus(library, "internal/httpapi/...", "internal/settings")
 )
 
@@ -36,6 +36,8 @@ var mayImport = map[string][]string{
 	"store/...":         {"internal/base/...", "store/..."},
 	"client":            shared,
 
+	"internal/admission": shared,
+
 	"core/internal/deadline": leaves,
 	"core/internal/document": leaves,
 	"core/internal/sortkey":  leaves,
@@ -44,12 +46,13 @@ var mayImport = map[string][]string{
 	"core/internal/index":    routed,
 	"core/internal/journal":  plus(routed, "core/internal/reply", "core/internal/write"),
 	"core/internal/reply":    routed,
+	"core/internal/access":   routed,
 	"core/internal/maintain": derived,
 	"core/internal/write":    plus(routed, "core/internal/reply"),
-	"core":                   plus(members, "core/internal/write", "core/internal/maintain", "store/memory"),
+	"core":                   plus(members, "internal/admission", "core/internal/access", "core/internal/write", "core/internal/maintain", "store/memory"),
 
 	"internal/settings":    library,
-	"internal/httpapi/...": plus(contract, "core", "internal/httpapi/..."),
+	"internal/httpapi/...": plus(contract, "internal/admission", "core", "internal/httpapi/..."),
 	"internal/server/...":  plus(handler, "internal/server/..."),
 	"internal/lambda/...":  plus(handler, "internal/lambda/..."),
 	"internal/cli/...":     plus(shared, "client", "internal/cli/..."),

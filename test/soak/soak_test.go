@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/server"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
@@ -44,7 +45,7 @@ func maxResidentMiB(engine string) int {
 		running  = 32 * value // the reads whose replies are not yet counted
 		stored   = (large/4+1)*value + 16
 		program  = 64 // code, stacks and the connections' buffers
-		diskHeap = 768
+		diskHeap = server.DiskHeapBytes >> 20
 	)
 	if engine == "disk" { // The collector aims at this limit, and the running reads can outpace it.
 		return diskHeap + running

@@ -6,6 +6,7 @@
 package events
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -57,12 +58,8 @@ func (h *Handler) invocation(ctx context.Context, payload []byte) (result []byte
 	if h.Observe != nil {
 		defer func(began time.Time) { h.observe(ctx, request, e, began, payload, result) }(time.Now())
 	}
-	var reply any
-	c, err := h.parse(ctx, payload, core.Invoker())
-	if err == nil {
-		request.Kind, request.Caller = c.op.Kind(), c.caller.Name()
-		reply, err = h.Manager.Do(ctx, c.caller, c.op)
-	}
+	c := parse(payload, core.Invoker())
+	reply, err := h.do(ctx, c, &request)
 	if err == nil {
 		return wire.Marshal(map[string]any{"data": reply})
 	}
@@ -83,25 +80,52 @@ func (h *Handler) observe(ctx context.Context, r requestlog.Request, fault *op.E
 	h.Observe(ctx, requestlog.Outcome{Request: r, Status: status, Took: time.Since(began), BytesIn: int64(len(in)), BytesOut: int64(len(out))})
 }
 
-// A command is an operation and its caller.
+// A command is what an event asks for, and on whose behalf.
 type command struct {
-	op     op.Op
-	caller core.Caller
+	credential core.Credential
+	// op is nil if the event holds none, and malformed then says why.
+	op        op.Op
+	malformed error
 }
 
 // parse never grants admin for an event's shape: EventBridge can deliver a publisher's bare payload.
-func (h *Handler) parse(ctx context.Context, payload []byte, withoutToken core.Caller) (c command, err error) {
+func parse(payload []byte, withoutToken core.Caller) command {
+	c := command{credential: core.Vouched(core.Caller{})}
 	form, err := op.ParseForm(payload)
 	if err != nil {
-		return c, err
+		c.malformed = err
+		return c
 	}
-	c.caller = withoutToken
 	token, hasToken, err := form.Take("token")
-	if err == nil && hasToken {
-		c.caller, err = h.Manager.Authenticate(ctx, token)
+	switch {
+	case err != nil:
+		c.malformed = err
+		return c
+	case hasToken:
+		c.credential = core.EventToken(token)
+	default:
+		c.credential = core.Vouched(withoutToken)
 	}
-	if err == nil {
-		c.op, err = form.Op()
+	o, err := form.Op()
+	if err != nil {
+		c.malformed = err
+		return c
 	}
-	return c, err
+	c.op = o
+	return c
+}
+
+// do runs a command, and tells logged of its kind and its caller.
+func (h *Handler) do(ctx context.Context, c command, logged *requestlog.Request) (any, error) {
+	request := h.Manager.Begin(c.credential)
+	defer request.End()
+	if c.malformed != nil {
+		return nil, cmp.Or(request.Authenticate(ctx), c.malformed)
+	}
+	reply, err := request.Do(ctx, c.op)
+	logged.Caller = request.Caller().Name()
+	if logged.Caller != "" {
+		logged.Kind = c.op.Kind()
+	}
+	return reply, err
 }

@@ -82,16 +82,12 @@ func unwrap(m message) message {
 }
 
 // prepare decodes the message's operation, and makes it apply once.
-func (h *Handler) prepare(ctx context.Context, m *message) {
+func (m *message) prepare() {
 	if m.err != nil || m.op != nil {
 		return
 	}
-	c, err := h.parse(ctx, m.body, core.Invoker().Via(wayIn[m.carrier]))
-	if err != nil {
-		m.err = op.AsError(err)
-		return
-	}
-	m.op, m.caller = c.op, c.caller.InMessage()
+	m.command = parse(m.body, core.Invoker().Via(wayIn[m.carrier]))
+	m.credential = m.credential.InMessage()
 	if key := op.IdempotencyKey(m.op); key != nil && *key == "" && m.id != "" {
 		hash := sha256.Sum256([]byte(m.origin + "\x00" + m.id)) // an ARN and an id can pass the limit on a key
 		*key = m.source + ":" + hex.EncodeToString(hash[:])
@@ -103,16 +99,16 @@ func (h *Handler) deliver(ctx context.Context, m *message) {
 	if deadline, ok := ctx.Deadline(); m.err == nil && ok && time.Until(deadline) < minMessageTime {
 		m.err = op.Errorf(op.ErrUnavailable, "time ran out before this message began")
 	}
-	h.prepare(ctx, m)
+	m.prepare()
 	faults := []*op.Error{m.err}
-	request := requestlog.Request{Via: m.source, Caller: m.caller.Name(), MessageID: m.id}
+	request := requestlog.Request{Via: m.source, MessageID: m.id}
 	// One line tells of the message: its worst fault.
 	var worst *op.Error
 	if h.Observe != nil {
 		defer func(began time.Time) { h.observe(ctx, request, worst, began, m.body, nil) }(time.Now())
 	}
 	if m.err == nil {
-		request.Kind, faults = m.op.Kind(), h.run(ctx, m)
+		faults = h.run(ctx, m, &request)
 	}
 	for _, e := range faults {
 		if worst == nil || severity(e) > severity(worst) {
@@ -136,8 +132,8 @@ func severity(e *op.Error) int {
 }
 
 // run returns the operation's error, or those of a batch's members.
-func (h *Handler) run(ctx context.Context, m *message) (faults []*op.Error) {
-	reply, err := h.Manager.Do(ctx, m.caller, m.op)
+func (h *Handler) run(ctx context.Context, m *message, logged *requestlog.Request) (faults []*op.Error) {
+	reply, err := h.do(ctx, m.command, logged)
 	if err != nil {
 		return []*op.Error{op.AsError(err)}
 	}

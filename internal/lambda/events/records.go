@@ -112,7 +112,7 @@ func (h *Handler) deliverInParallel(ctx context.Context, messages []*message) {
 	var lanes [][]*message
 	laneOf := map[string]int{}
 	for _, m := range messages {
-		h.prepare(ctx, m)
+		m.prepare()
 		if member, ok := m.op.(op.Member); ok {
 			if i, found := laneOf[member.Target()]; found {
 				lanes[i] = append(lanes[i], m)

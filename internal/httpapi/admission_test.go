@@ -1,7 +1,6 @@
 package httpapi_test
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/admission"
 	"github.com/ringkv/ringkv/internal/httpapi"
 	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/store/memory"
@@ -20,16 +20,11 @@ type sharedMemory struct{ store.Store }
 
 func (sharedMemory) Traits() store.Traits { return store.Traits{Name: "shared memory", Shared: true} }
 
-type admitNobody struct{ httpapi.Admission }
-
-func (admitNobody) AdmitCaller(context.Context, core.Caller) error {
-	return op.Errorf(op.ErrUnavailable, "overloaded")
-}
-
 // A body that stalls before admission would hold a request beyond its token's share.
 func TestNoBodyIsReadBeforeItsCallerIsAdmitted(t *testing.T) {
 	now := time.Now()
-	m, err := core.NewManager(nil, core.WithStore(sharedMemory{memory.New(memory.Options{})}), core.WithClock(func() time.Time { return now }))
+	m, err := core.NewManager(nil, core.WithStore(sharedMemory{memory.New(memory.Options{})}), core.WithClock(func() time.Time { return now }),
+		core.WithAdmission(admission.New(t.Context(), 6)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +32,12 @@ func TestNoBodyIsReadBeforeItsCallerIsAdmitted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	handler := httpapi.New(m, httpapi.Options{Open: true, Admission: admitNobody{}, Log: slog.New(slog.DiscardHandler)})
+	handler := httpapi.New(m, httpapi.Options{Open: true, Streams: true, Log: slog.New(slog.DiscardHandler)})
+	for range admission.LimitsFor(6).IdentityRequests { // the token's share is taken
+		if err := m.Begin(core.EventToken(created.(*op.Token).Token)).Authenticate(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
 	for _, token := range []string{"new", "known, and due for a check"} {
 		body, w := strings.NewReader(`{"key":"k"}`), httptest.NewRecorder()
 		r := httptest.NewRequest(http.MethodPost, "http://localhost/_/get", body)

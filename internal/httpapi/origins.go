@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
-	"github.com/ringkv/ringkv/internal/base/keyspace"
 	"github.com/ringkv/ringkv/internal/base/loopback"
 )
 
@@ -17,10 +15,8 @@ const (
 	replyHeaders   = "ETag, Last-Modified, KV-Expires, KV-Meta, Age, Retry-After"
 )
 
-var localCaller = core.Owner().Via("local")
-
-// admit turns away what a browser sends on behalf of a stranger's page.
-func (x *exchange) admit() error {
+// checkOrigin turns away what a browser sends on behalf of a stranger's page.
+func (x *exchange) checkOrigin() error {
 	if x.options.Open && !loopback.IsLocal(x.r.Host) {
 		return op.Errorf(op.ErrForbidden,
 			"the API has no token, so it answers only to a Host of localhost or a loopback address, not %.80q; set KV_ADMIN_TOKEN_SHA256 to use other names", x.r.Host)
@@ -59,29 +55,4 @@ func (x *exchange) preflight() error {
 	}
 	x.w.WriteHeader(http.StatusNoContent)
 	return nil
-}
-
-func (x *exchange) authenticate() (err error) {
-	token := x.token()
-	switch {
-	case x.options.Open && !strings.HasPrefix(token, keyspace.TokenMark): // a created token keeps its scope, so that it can be tried out
-		x.caller = localCaller
-	case !x.options.Open && !x.manager.HasAdminToken():
-		return op.Errorf(op.ErrUnauthorized,
-			"no admin token is set, so the API is closed; set KV_ADMIN_TOKEN_SHA256 (the template's AdminTokenSha256) to the SHA-256, in hex, of a long random token")
-	case token == "":
-		return op.Errorf(op.ErrUnauthorized, "a token is needed: send Authorization: Bearer TOKEN")
-	default:
-		x.caller, err = x.manager.AuthenticateGet(x.r.Context(), token, x.keyToGet)
-	}
-	return err
-}
-
-func (x *exchange) token() string {
-	scheme, token, _ := strings.Cut(x.header("Authorization"), " ")
-	if strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
-	}
-	_, password, _ := x.r.BasicAuth()
-	return password
 }
