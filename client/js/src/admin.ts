@@ -10,7 +10,10 @@ export type IndexDefinition = {
   unique?: boolean;
   clustered?: boolean;
   ignoreCase?: boolean;
-} & ({ field: string; each?: boolean; fields?: undefined } | { fields: readonly string[]; field?: undefined; each?: undefined });
+} & (
+  | { field: string; each?: boolean; fields?: undefined }
+  | { fields: readonly string[]; field?: undefined; each?: undefined }
+);
 
 export type Index = IndexDefinition & { state: "building" | "ready" | "failed"; error?: string };
 
@@ -87,7 +90,10 @@ export class AdminOperations extends JournalOperations {
     return this.#one("journal.drop", { ...options, name });
   }
 
-  /** Removes the values, types and metas from all of a key's changes. It is for a leaked secret: replace the value first. */
+  /**
+   * Removes the values, types and metas from all of a key's changes. It is for a leaked secret: replace the value
+   * first.
+   */
   async eraseHistory(key: Key, options: Cancellable = {}): Promise<void> {
     const parts = this.transport.pages("journal.erase", { ...options, key });
     while (!(await parts.next()).done);

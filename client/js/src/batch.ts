@@ -1,7 +1,7 @@
 // A batch is cut into parts that fit a request, and its members follow the table of retries one by one.
 
 import { toBase64, toBytes } from "./bytes.js";
-import type { WireEntry } from "./entry.js";
+import type { WireEntry } from "./decode.js";
 import { hasCode, RingKVError } from "./error.js";
 import { stringify } from "./json.js";
 import { maxIdempotencyKey, maxMembers, maxRequest } from "./limits.js";
@@ -11,7 +11,8 @@ import { errorFrom, maySendAgain, verdict, type Cancellable, type Transport, typ
 import { effectOf, toWire, type Effect } from "./wire.js";
 
 /** What became of one member of a batch. */
-export type Outcome<M extends Member = Member> = { data: Result<M>; error?: undefined } | { data?: undefined; error: RingKVError };
+export type Outcome<M extends Member = Member> =
+  { data: Result<M>; error?: undefined } | { data?: undefined; error: RingKVError };
 
 /** A member, and all that is known of it so far. */
 interface Slot {
@@ -26,7 +27,11 @@ interface Slot {
 /** Room in a request for all but its members. */
 const envelope = 2048;
 
-export async function batch(transport: Transport, members: readonly Member[], { signal, idempotencyKey, ...unknown }: Cancellable & Idempotent): Promise<Outcome[]> {
+export async function batch(
+  transport: Transport,
+  members: readonly Member[],
+  { signal, idempotencyKey, ...unknown }: Cancellable & Idempotent,
+): Promise<Outcome[]> {
   const slots = members.map((member): Slot => ({
     op: member.op,
     key: toBase64(member.key ?? ""),
@@ -37,7 +42,10 @@ export async function batch(transport: Transport, members: readonly Member[], { 
   const parts = cut(slots);
   const keyOfPart = (n: number) => idempotencyKey && (n ? `${idempotencyKey}#${n}` : idempotencyKey);
   if (toBytes(keyOfPart(parts.length - 1) ?? "").length > maxIdempotencyKey) {
-    throw new RingKVError("too_large", `the idempotency key, with the number of the batch's last part, is above ${maxIdempotencyKey} bytes`);
+    throw new RingKVError(
+      "too_large",
+      `the idempotency key, with the number of the batch's last part, is above ${maxIdempotencyKey} bytes`,
+    );
   }
   // Once a member has failed with a 5xx, later parts must not overtake it, so they are not sent.
   for (const [n, part] of parts.entries()) {
@@ -50,7 +58,12 @@ export async function batch(transport: Transport, members: readonly Member[], { 
     }
     if (part.some(isOpen)) break;
   }
-  return slots.map((slot) => slot.outcome ?? { error: new RingKVError("unavailable", "not sent, because an earlier part of the batch failed") });
+  return slots.map(
+    (slot) =>
+      slot.outcome ?? {
+        error: new RingKVError("unavailable", "not sent, because an earlier part of the batch failed"),
+      },
+  );
 }
 
 function cut(slots: Slot[]): Slot[][] {
@@ -59,7 +72,12 @@ function cut(slots: Slot[]): Slot[][] {
   let room = 0;
   for (const [member, slot] of slots.entries()) {
     const size = toBytes(stringify(slot.wire)).length + 1;
-    if (size > maxRequest - envelope) throw new RingKVError("too_large", `member ${member} takes ${size} bytes of a request; send so large a value with put`, { member });
+    if (size > maxRequest - envelope)
+      throw new RingKVError(
+        "too_large",
+        `member ${member} takes ${size} bytes of a request; send so large a value with put`,
+        { member },
+      );
     if (size > room || part.length === maxMembers) {
       parts.push((part = []));
       room = maxRequest - envelope;
@@ -71,7 +89,12 @@ function cut(slots: Slot[]): Slot[][] {
 }
 
 /** Throws only if the first request fails as a whole. */
-async function runPart(transport: Transport, part: Slot[], fields: Record<string, unknown>, signal?: AbortSignal): Promise<void> {
+async function runPart(
+  transport: Transport,
+  part: Slot[],
+  fields: Record<string, unknown>,
+  signal?: AbortSignal,
+): Promise<void> {
   await sendOnce(transport, part, fields, signal);
   for (let n = 1; n < transport.attempts; n++) {
     const due = dueAgain(part);
@@ -91,10 +114,20 @@ async function runPart(transport: Transport, part: Slot[], fields: Record<string
   }
 }
 
-async function sendOnce(transport: Transport, slots: Slot[], fields: Record<string, unknown>, signal?: AbortSignal): Promise<void> {
+async function sendOnce(
+  transport: Transport,
+  slots: Slot[],
+  fields: Record<string, unknown>,
+  signal?: AbortSignal,
+): Promise<void> {
   const ops = slots.map((slot) => slot.wire);
-  const { data, inDoubt } = await transport.post<{ results?: (WireError & { data?: WireEntry })[] }>("batch", { ...fields, ops }, signal);
-  if (data.results?.length !== slots.length) throw new RingKVError("outcome_unknown", `the reply does not have ${slots.length} results`);
+  const { data, inDoubt } = await transport.post<{ results?: (WireError & { data?: WireEntry })[] }>(
+    "batch",
+    { ...fields, ops },
+    signal,
+  );
+  if (data.results?.length !== slots.length)
+    throw new RingKVError("outcome_unknown", `the reply does not have ${slots.length} results`);
   for (const [place, result] of data.results.entries()) {
     const slot = slots[place]!;
     slot.inDoubt ||= inDoubt;

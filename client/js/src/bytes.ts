@@ -5,7 +5,8 @@ export type Key = string | Uint8Array;
 
 /** Refuses half a surrogate pair, which UTF-8 cannot hold and an encoder would replace in silence. */
 export function wellFormed(text: string): string {
-  if (/\p{Surrogate}/u.test(text)) throw new RingKVError("invalid", "a string holds half a surrogate pair; pass such data as a Uint8Array");
+  if (/\p{Surrogate}/u.test(text))
+    throw new RingKVError("invalid", "a string holds half a surrogate pair; pass such data as a Uint8Array");
   return text;
 }
 

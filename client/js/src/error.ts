@@ -2,10 +2,29 @@ import type { Entry } from "./entry.js";
 
 /** The API's codes, and `lock_lost`, which is the client's own. Later servers may add others. */
 export type Code =
-  | "invalid" | "unauthorized" | "forbidden" | "not_found" | "method_not_allowed" | "duplicate" | "exists"
-  | "index_not_ready" | "journal_not_ready" | "out_of_range" | "not_a_number" | "not_an_object" | "gone"
-  | "condition_failed" | "too_large" | "idempotency_mismatch" | "throttled" | "internal" | "unavailable"
-  | "outcome_unknown" | "store_full" | "lock_lost" | (string & {});
+  | "invalid"
+  | "unauthorized"
+  | "forbidden"
+  | "not_found"
+  | "method_not_allowed"
+  | "duplicate"
+  | "exists"
+  | "index_not_ready"
+  | "journal_not_ready"
+  | "out_of_range"
+  | "not_a_number"
+  | "not_an_object"
+  | "gone"
+  | "condition_failed"
+  | "too_large"
+  | "idempotency_mismatch"
+  | "throttled"
+  | "internal"
+  | "unavailable"
+  | "outcome_unknown"
+  | "store_full"
+  | "lock_lost"
+  | (string & {});
 
 const codesByStatus: Record<number, Code[]> = {
   400: ["invalid"],
@@ -28,7 +47,10 @@ function statusOf(code: Code): number {
   return Number(Object.entries(codesByStatus).find(([, codes]) => codes.includes(code))?.[0] ?? 500);
 }
 
-/** A refusal or a failure. `unavailable` always means that nothing was written, and `outcome_unknown` that it may have been. */
+/**
+ * A refusal or a failure. `unavailable` always means that nothing was written, and `outcome_unknown` that it may
+ * have been.
+ */
 export class RingKVError extends Error {
   override readonly name = "RingKVError";
   /** The HTTP status that goes with the code. */

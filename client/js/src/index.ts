@@ -35,7 +35,17 @@ export class RingKV extends AdminOperations {
 }
 
 export { RingKVError, type Code } from "./error.js";
-export type { Health, Index, IndexDefinition, Journal, JournalDefinition, NewToken, Ring, Token, TokenScope } from "./admin.js";
+export type {
+  Health,
+  Index,
+  IndexDefinition,
+  Journal,
+  JournalDefinition,
+  NewToken,
+  Ring,
+  Token,
+  TokenScope,
+} from "./admin.js";
 export type { Outcome } from "./batch.js";
 export type { Counter, Entry, Keyed, Stored } from "./entry.js";
 export type { Change, ChangesOptions, ChangesPage, Following, HistoryOptions, Point, Reverted } from "./journals.js";

@@ -1,5 +1,6 @@
 import { eitherForm, keysOf, type Key } from "./bytes.js";
-import { Entry, Keyed, type WireEntry, type WireKey } from "./entry.js";
+import { DecodedEntry, DecodedKey, type WireEntry, type WireKey } from "./decode.js";
+import type { Entry } from "./entry.js";
 import { hasCode, RingKVError, type Code } from "./error.js";
 import { maxWait } from "./limits.js";
 import { RangeOperations } from "./ranges.js";
@@ -45,7 +46,7 @@ interface WireChange extends WireKey {
 }
 
 /** What one revision did to one key. */
-export class Change extends Keyed {
+export class Change extends DecodedKey {
   readonly revision: number;
   readonly kind: "put" | "touch" | "delete";
   /** The name of the author's token, or in parentheses how a caller without one came in. */
@@ -62,8 +63,8 @@ export class Change extends Keyed {
     this.kind = wire.kind;
     this.by = wire.by;
     this.at = new Date(wire.at);
-    this.entry = wire.entry && new Entry(wire.entry);
-    this.previous = wire.previous && new Entry(wire.previous);
+    this.entry = wire.entry && new DecodedEntry(wire.entry);
+    this.previous = wire.previous && new DecodedEntry(wire.previous);
     this.erased = wire.erased ?? false;
   }
 }
@@ -103,7 +104,9 @@ export class JournalOperations extends RangeOperations {
 
   /** Returns one page of changes, oldest first. */
   async changes(options: ChangesOptions): Promise<ChangesPage> {
-    const page = await this.transport.call<Omit<ChangesPage, "changes"> & { changes: WireChange[] }>("changes", { ...options });
+    const page = await this.transport.call<Omit<ChangesPage, "changes"> & { changes: WireChange[] }>("changes", {
+      ...options,
+    });
     return { ...page, changes: page.changes.map((change) => new Change(change)), more: Boolean(page.more) };
   }
 
@@ -129,7 +132,10 @@ export class JournalOperations extends RangeOperations {
 }
 
 /** Yields the pages behind `watch`, the empty ones too. */
-export async function* follow(kv: JournalOperations, options: ChangesOptions & Following): AsyncGenerator<ChangesPage, void> {
+export async function* follow(
+  kv: JournalOperations,
+  options: ChangesOptions & Following,
+): AsyncGenerator<ChangesPage, void> {
   const { interval = 1, onError, wait = maxWait, ...first } = options;
   const { signal } = first;
   const pause = toSeconds("interval", interval);

@@ -43,7 +43,10 @@ export async function acquire(kv: KeyOperations, key: Key, options: LockOptions)
       let sent = now();
       // The signal stays out of these calls: one cut short could leave the lock held by nobody.
       const [{ version }, { count }] = await kv.txn(
-        [{ op: "put", key, value: randomId(), ttl, if: "absent" }, { op: "incr", key: fenceKey, ttl: "never" }],
+        [
+          { op: "put", key, value: randomId(), ttl, if: "absent" },
+          { op: "incr", key: fenceKey, ttl: "never" },
+        ],
         { idempotencyKey: randomId() },
       );
       if (now() > sent + ttl * renewAt) {
@@ -80,7 +83,7 @@ function hold(kv: KeyOperations, key: Key, ttl: number, firstSent: number, versi
 
   async function keepRenewing() {
     setAlarm(firstSent);
-    for (let due = firstSent + ttl * renewAt; ; ) {
+    for (let due = firstSent + ttl * renewAt; ;) {
       await sleep(due - now(), ended.signal);
       if (ended.signal.aborted) return;
       const sent = now();
@@ -102,8 +105,11 @@ function hold(kv: KeyOperations, key: Key, ttl: number, firstSent: number, versi
     cancelAlarm();
     ended.abort();
     lost.signal.throwIfAborted();
-    const deleting = within(ttl, undefined, (signal) => kv.delete(key, { if: version, idempotencyKey: randomId(), signal }));
-    if ((await nullOn("condition_failed", deleting).catch(() => "left to expire")) === null) lose("it was no longer held at its release");
+    const deleting = within(ttl, undefined, (signal) =>
+      kv.delete(key, { if: version, idempotencyKey: randomId(), signal }),
+    );
+    if ((await nullOn("condition_failed", deleting).catch(() => "left to expire")) === null)
+      lose("it was no longer held at its release");
     lost.signal.throwIfAborted();
   }
 
@@ -117,5 +123,8 @@ function lostError(why: string, cause?: unknown): RingKVError {
 
 /** Node 18 has no global crypto, and a page that is not on HTTPS no randomUUID. An id must be unique, not secret. */
 function randomId(): string {
-  return globalThis.crypto?.randomUUID?.() ?? [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join("-");
+  return (
+    globalThis.crypto?.randomUUID?.() ??
+    [Date.now(), Math.random(), Math.random()].map((part) => part.toString(36)).join("-")
+  );
 }

@@ -1,7 +1,8 @@
 // The operations on one key, which stand alone or as members of a txn or a batch.
 
 import type { Key } from "./bytes.js";
-import { Counter, Entry, Keyed, Stored, type WireEntry } from "./entry.js";
+import { DecodedCounter, DecodedEntry, DecodedKey, DecodedStored, type WireEntry } from "./decode.js";
+import type { Counter, Entry, Keyed, Stored } from "./entry.js";
 import type { Duration } from "./time.js";
 import { toValue, toWire } from "./wire.js";
 
@@ -69,6 +70,16 @@ export function memberToWire(member: Member): Record<string, unknown> {
   return toWire(member.op === "put" ? { ...member, ...toValue(member.value, member.type) } : member);
 }
 
+const decoders = {
+  get: DecodedEntry,
+  put: DecodedStored,
+  delete: DecodedKey,
+  incr: DecodedCounter,
+  patch: DecodedEntry,
+  touch: DecodedEntry,
+  check: DecodedKey,
+};
+
 export function resultFrom(op: Member["op"], wire: WireEntry): Result<Member> {
-  return new { get: Entry, put: Stored, delete: Keyed, incr: Counter, patch: Entry, touch: Entry, check: Keyed }[op](wire);
+  return new decoders[op](wire);
 }

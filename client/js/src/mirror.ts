@@ -36,7 +36,9 @@ export class Mirror implements Iterable<Entry> {
   static open(kv: JournalOperations, prefix: Key, options: MirrorOptions): Promise<Mirror> {
     const mirror = new Mirror();
     const unlisten = onAbort(options.signal, () => mirror.#closing.abort(options.signal?.reason));
-    return new Promise((resolve, reject) => void mirror.#run(kv, prefix, options, resolve).catch(reject).finally(unlisten));
+    return new Promise(
+      (resolve, reject) => void mirror.#run(kv, prefix, options, resolve).catch(reject).finally(unlisten),
+    );
   }
 
   /** The journal's revision up to which every change is in the copy. */
@@ -68,7 +70,12 @@ export class Mirror implements Iterable<Entry> {
   }
 
   /** Loads and follows, and loads again after `gone`. It throws only if the first load fails. */
-  async #run(kv: JournalOperations, prefix: Key, { interval, onChange, onError }: MirrorOptions, resolve: (mirror: Mirror) => void): Promise<void> {
+  async #run(
+    kv: JournalOperations,
+    prefix: Key,
+    { interval, onChange, onError }: MirrorOptions,
+    resolve: (mirror: Mirror) => void,
+  ): Promise<void> {
     const { signal } = this.#closing;
     const report = (error: unknown) => {
       if (this.#loaded) outside(() => onError?.(error));
@@ -89,14 +96,21 @@ export class Mirror implements Iterable<Entry> {
     signal.throwIfAborted();
   }
 
-  /** Builds a new copy, puts it in place once it has caught up, and from then on yields after each page whether it changed. */
+  /**
+   * Builds a new copy, puts it in place once it has caught up, and from then on yields after each page whether it
+   * changed.
+   */
   async *#updates(kv: JournalOperations, prefix: Key, following: Following): AsyncGenerator<boolean, void> {
     const { signal } = this.#closing;
     const reading = { prefix, values: true, limit: maxPage, signal };
     let copy: Copy | undefined;
     let swept = now();
     // The first page is asked for before the listing, so a clock that is ahead loses no change made during it.
-    for await (const page of follow(kv, { ...reading, ...following, after: new Date(Date.now() - listingLag * 1000) })) {
+    for await (const page of follow(kv, {
+      ...reading,
+      ...following,
+      after: new Date(Date.now() - listingLag * 1000),
+    })) {
       if (!copy) {
         copy = new Map();
         for await (const entry of kv.list(reading)) copy.set(toBase64(entry.keyBytes()), entry);
@@ -119,12 +133,19 @@ export class Mirror implements Iterable<Entry> {
 }
 
 /** Returns what each changed key holds after the changes, with the values that they left out. */
-async function entriesAfter(kv: JournalOperations, changes: Change[], signal: AbortSignal): Promise<Map<string, Entry | null>> {
+async function entriesAfter(
+  kv: JournalOperations,
+  changes: Change[],
+  signal: AbortSignal,
+): Promise<Map<string, Entry | null>> {
   const entries = new Map<string, Entry | null>();
   for (const [id, change] of new Map(changes.map((change) => [toBase64(change.keyBytes()), change]))) {
     // An erased value is in no revision any more, so the key's present one has to serve.
     const revision = change.erased ? undefined : change.revision;
-    entries.set(id, change.entry?.hasValue === false ? await kv.get(change.keyBytes(), { revision, signal }) : (change.entry ?? null));
+    entries.set(
+      id,
+      change.entry?.hasValue === false ? await kv.get(change.keyBytes(), { revision, signal }) : (change.entry ?? null),
+    );
   }
   return entries;
 }

@@ -1,5 +1,6 @@
 import { eitherForm, keysOf, toBase64, type Key } from "./bytes.js";
-import { Entry, type WireEntry } from "./entry.js";
+import { DecodedEntry, type WireEntry } from "./decode.js";
+import type { Entry } from "./entry.js";
 import { KeyOperations } from "./keys.js";
 import type { Cancellable } from "./transport.js";
 
@@ -63,7 +64,7 @@ interface WireTotals {
 }
 
 function pageFrom({ entries, prefixes, prefixes64, cursor }: WirePage): Page {
-  return { entries: entries.map((entry) => new Entry(entry)), prefixes: keysOf(prefixes, prefixes64), cursor };
+  return { entries: entries.map((entry) => new DecodedEntry(entry)), prefixes: keysOf(prefixes, prefixes64), cursor };
 }
 
 /** The operations on ranges of keys and of an index. None is a snapshot. */
@@ -100,7 +101,8 @@ export class RangeOperations extends KeyOperations {
   /** Returns how many records an index selects. */
   async queryCount(options: Selection): Promise<number> {
     let sum = 0;
-    for await (const part of this.transport.pages<{ count: number }>("query", { ...options, count: true })) sum += part.count;
+    for await (const part of this.transport.pages<{ count: number }>("query", { ...options, count: true }))
+      sum += part.count;
     return sum;
   }
 
@@ -120,7 +122,10 @@ export class RangeOperations extends KeyOperations {
     return { ...sum, groups: [...groups.values()] };
   }
 
-  /** Deletes the keys under a prefix, or all keys, or all idempotency receipts, and returns how many. It is not atomic. */
+  /**
+   * Deletes the keys under a prefix, or all keys, or all idempotency receipts, and returns how many. It is not
+   * atomic.
+   */
   async purge(options: ({ prefix: Key } | { all: true } | { receipts: true }) & Cancellable): Promise<number> {
     let sum = 0;
     for await (const part of this.transport.pages<{ deleted: number }>("purge", { ...options })) sum += part.deleted;

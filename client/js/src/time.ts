@@ -12,14 +12,21 @@ export function toSeconds(name: string, duration: Duration): number {
     seconds += Number(amount) * (unitSeconds[unit] ?? 1);
     return "";
   });
-  if (rest || duration === "") throw new RingKVError("invalid", `${name} is ${JSON.stringify(duration)}; give seconds, or a duration such as "30s"`);
+  if (rest || duration === "")
+    throw new RingKVError(
+      "invalid",
+      `${name} is ${JSON.stringify(duration)}; give seconds, or a duration such as "30s"`,
+    );
   return seconds;
 }
 
 /** Seconds on a clock that never steps back. */
 export const now = () => performance.now() / 1000;
 
-/** Calls `action` later, unless the returned function is called first. A timer overflows after 24 days, so that is the longest wait. */
+/**
+ * Calls `action` later, unless the returned function is called first. A timer overflows after 24 days, so that is
+ * the longest wait.
+ */
 export function after(seconds: number, action: () => void): () => void {
   const timer = setTimeout(action, Math.min(Math.max(seconds, 0) * 1000, 2 ** 31 - 1));
   return () => clearTimeout(timer);
@@ -40,9 +47,16 @@ export async function sleep(seconds: number, signal?: AbortSignal): Promise<void
 }
 
 /** Runs work with a signal that aborts after the time, or when `outer` does. */
-export async function within<T>(seconds: number, outer: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export async function within<T>(
+  seconds: number,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const inner = new AbortController();
-  const cancels = [after(seconds, () => inner.abort(new Error(`timed out after ${seconds} s`))), onAbort(outer, () => inner.abort(outer?.reason))];
+  const cancels = [
+    after(seconds, () => inner.abort(new Error(`timed out after ${seconds} s`))),
+    onAbort(outer, () => inner.abort(outer?.reason)),
+  ];
   try {
     return await work(inner.signal);
   } finally {

@@ -1,7 +1,7 @@
 // Sending, and the table of retries. Nothing else in the package calls fetch.
 
 import { toBytes } from "./bytes.js";
-import { Entry, type WireEntry } from "./entry.js";
+import { DecodedEntry, type WireEntry } from "./decode.js";
 import { hasCode, RingKVError } from "./error.js";
 import { parse, stringify } from "./json.js";
 import { maxRequest } from "./limits.js";
@@ -53,7 +53,12 @@ export interface WireError {
 }
 
 export function errorFrom(wire: WireError, status?: number): RingKVError {
-  return new RingKVError(wire.code, wire.error, { status, member: wire.member, index: wire.index, current: wire.current && new Entry(wire.current) });
+  return new RingKVError(wire.code, wire.error, {
+    status,
+    member: wire.member,
+    index: wire.index,
+    current: wire.current && new DecodedEntry(wire.current),
+  });
 }
 
 /** Whether an operation may go again after this error. */
@@ -61,12 +66,20 @@ export function maySendAgain(error: RingKVError, effect: Effect): boolean {
   return hasCode(error, "unavailable", "throttled") || (effect !== "writes" && hasCode(error, "outcome_unknown"));
 }
 
-/** The error to report. A read is never in doubt; a write that was stays so until an answer about the data settles it. */
+/**
+ * The error to report. A read is never in doubt; a write that was stays so until an answer about the data settles
+ * it.
+ */
 export function verdict(error: RingKVError, effect: Effect, inDoubt: boolean): RingKVError {
   const unknown = error.code === "outcome_unknown";
-  if (effect === "reads") return unknown ? new RingKVError("unavailable", error.message, { cause: error.cause }) : error;
+  if (effect === "reads")
+    return unknown ? new RingKVError("unavailable", error.message, { cause: error.cause }) : error;
   if (unknown || !inDoubt || [404, 409, 412, 422].includes(error.status)) return error;
-  return new RingKVError("outcome_unknown", `an earlier attempt may have applied the write, and the last one failed: ${error.message}`, { cause: error });
+  return new RingKVError(
+    "outcome_unknown",
+    `an earlier attempt may have applied the write, and the last one failed: ${error.message}`,
+    { cause: error },
+  );
 }
 
 export class Transport {
@@ -83,9 +96,12 @@ export class Transport {
     this.attempts = settings.attempts ?? 6;
     this.#timeout = toSeconds("timeout", settings.timeout ?? 30);
     this.#fetch = settings.fetch;
-    if (!/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i.test(this.#url)) throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
-    if (/[^ -~]/.test(token ?? "")) throw new RingKVError("invalid", "the token holds a line break or another character that a header cannot");
-    if (!(this.attempts >= 1 && this.#timeout > 0)) throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
+    if (!/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i.test(this.#url))
+      throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
+    if (/[^ -~]/.test(token ?? ""))
+      throw new RingKVError("invalid", "the token holds a line break or another character that a header cannot");
+    if (!(this.attempts >= 1 && this.#timeout > 0))
+      throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
     this.#headers = token ? { Authorization: `Bearer ${token}` } : {};
   }
 
@@ -95,7 +111,10 @@ export class Transport {
   }
 
   /** Calls again with each reply's cursor, until a reply has none. */
-  async *pages<Data extends object>(op: string, fields: Cancellable & { cursor?: string } & Record<string, unknown>): AsyncGenerator<Data, void> {
+  async *pages<Data extends object>(
+    op: string,
+    fields: Cancellable & { cursor?: string } & Record<string, unknown>,
+  ): AsyncGenerator<Data, void> {
     let { cursor } = fields;
     do {
       const page = await this.call<Data & { cursor?: string }>(op, { ...fields, cursor });
@@ -107,12 +126,20 @@ export class Transport {
   /** As `call`, for fields that are already spelled for the wire. */
   post<Data>(op: string, wire: Record<string, unknown>, signal?: AbortSignal): Promise<Reply<Data>> {
     const wait = wire.wait ? toSeconds("wait", wire.wait as Duration) : 0;
-    return this.send({ method: "POST", path: `/_/${op}`, body: toBytes(stringify(wire)), effect: effectOf(op, wire), wait, signal });
+    return this.send({
+      method: "POST",
+      path: `/_/${op}`,
+      body: toBytes(stringify(wire)),
+      effect: effectOf(op, wire),
+      wait,
+      signal,
+    });
   }
 
   async send<Data>(request: Request): Promise<Reply<Data>> {
     const size = request.body?.length ?? 0;
-    if (size > maxRequest) throw new RingKVError("too_large", `the request is ${size} bytes, and the limit is ${maxRequest}`);
+    if (size > maxRequest)
+      throw new RingKVError("too_large", `the request is ${size} bytes, and the limit is ${maxRequest}`);
     let inDoubt = false;
     for (let n = 1; ; n++) {
       request.signal?.throwIfAborted();
@@ -125,7 +152,15 @@ export class Transport {
     }
   }
 
-  async #attempt({ method, path, body, headers, effect, wait = 0, signal }: Request): Promise<{ data?: unknown; error?: RingKVError; headers: Headers }> {
+  async #attempt({
+    method,
+    path,
+    body,
+    headers,
+    effect,
+    wait = 0,
+    signal,
+  }: Request): Promise<{ data?: unknown; error?: RingKVError; headers: Headers }> {
     try {
       return await within(this.#timeout + wait, signal, async (signal) => {
         const response = await (this.#fetch ?? fetch)(this.#url + path, {
@@ -150,8 +185,13 @@ function refuseUnknown(settings: Settings): void {
   const known = ["url", "token", "attempts", "timeout", "fetch"];
   const unknown = Object.keys(settings).find((name) => !known.includes(name));
   // An adapter has spread a string into its characters.
-  if (unknown === "0" || settings instanceof URL) throw new RingKVError("invalid", "pass the URL in an object, as { url, token }");
-  if (unknown) throw new RingKVError("invalid", `there is no setting ${JSON.stringify(unknown)}; the client's are ${known.join(", ")}`);
+  if (unknown === "0" || settings instanceof URL)
+    throw new RingKVError("invalid", "pass the URL in an object, as { url, token }");
+  if (unknown)
+    throw new RingKVError(
+      "invalid",
+      `there is no setting ${JSON.stringify(unknown)}; the client's are ${known.join(", ")}`,
+    );
 }
 
 function variable(name: string): string | undefined {
@@ -166,10 +206,20 @@ function variable(name: string): string | undefined {
 function readReply(status: number, text: string, effect: Effect): { data?: unknown; error?: RingKVError } {
   const body = parseOrEmpty(text) as Partial<WireError> & { data?: unknown };
   if (status === 200 && body.data) return { data: body.data };
-  if (status !== 200 && typeof body.code === "string" && typeof body.error === "string") return { error: errorFrom(body as WireError, status) };
-  const byStatus: Record<number, string> = { 200: effect === "reads" ? "internal" : "outcome_unknown", 413: "too_large", 429: "throttled" };
+  if (status !== 200 && typeof body.code === "string" && typeof body.error === "string")
+    return { error: errorFrom(body as WireError, status) };
+  const byStatus: Record<number, string> = {
+    200: effect === "reads" ? "internal" : "outcome_unknown",
+    413: "too_large",
+    429: "throttled",
+  };
   const foreign = byStatus[status] ?? (status >= 500 ? "outcome_unknown" : "invalid");
-  return { error: new RingKVError(foreign, `status ${status} from a gateway, or the URL is not ringkv's: ${JSON.stringify(text.slice(0, 200))}`) };
+  return {
+    error: new RingKVError(
+      foreign,
+      `status ${status} from a gateway, or the URL is not ringkv's: ${JSON.stringify(text.slice(0, 200))}`,
+    ),
+  };
 }
 
 function parseOrEmpty(text: string): unknown {
@@ -180,9 +230,16 @@ function parseOrEmpty(text: string): unknown {
   }
 }
 
-/** Node and Deno tell a connection that was never made from one that broke. A browser does not, so there each is in doubt. */
+/**
+ * Node and Deno tell a connection that was never made from one that broke. A browser does not, so there each is in
+ * doubt.
+ */
 function networkError(cause: unknown): RingKVError {
-  const failure = ((cause as Error | undefined)?.cause ?? cause ?? {}) as { message?: string; code?: string; syscall?: string };
+  const failure = ((cause as Error | undefined)?.cause ?? cause ?? {}) as {
+    message?: string;
+    code?: string;
+    syscall?: string;
+  };
   const why = failure.message || failure.code;
   const neverSent =
     ["connect", "getaddrinfo"].includes(failure.syscall ?? "") ||

@@ -8,11 +8,29 @@ import { stringify } from "./json.js";
 /** What sending a request twice could do. */
 export type Effect = "reads" | "writes once" | "writes";
 
-const reading = ["get", "check", "list", "count", "query", "history", "changes", "ring", "whoami", "index.list", "journal.list", "token.list"];
+const reading = [
+  "get",
+  "check",
+  "list",
+  "count",
+  "query",
+  "history",
+  "changes",
+  "ring",
+  "whoami",
+  "index.list",
+  "journal.list",
+  "token.list",
+];
 
 export function effectOf(op: string, wire: Record<string, unknown>): Effect {
   const members = wire.ops as { op: string }[] | undefined;
-  if (reading.includes(op) || (op === "revert" && wire.dry_run) || members?.every((member) => reading.includes(member.op))) return "reads";
+  if (
+    reading.includes(op) ||
+    (op === "revert" && wire.dry_run) ||
+    members?.every((member) => reading.includes(member.op))
+  )
+    return "reads";
   return op === "maintain" || wire.idempotency_key ? "writes once" : "writes";
 }
 
@@ -36,7 +54,8 @@ function refuseRounded(name: string, amount: unknown): void {
 
 /** Other clients take an amount or a ttl in the place of the options. Spread, a number would vanish. */
 export function optionsObject<T extends object>(options: T, example: string): T {
-  if (typeof options !== "object") throw new RingKVError("invalid", `pass the options in an object, such as ${example}`);
+  if (typeof options !== "object")
+    throw new RingKVError("invalid", `pass the options in an object, such as ${example}`);
   return options;
 }
 
@@ -44,7 +63,8 @@ export function optionsObject<T extends object>(options: T, example: string): T 
 export function toValue(value: unknown, type?: string): { value: Key; type?: string } {
   if (typeof value === "string") return { value, type };
   if (value instanceof ArrayBuffer) return { value: new Uint8Array(value), type };
-  if (ArrayBuffer.isView(value)) return { value: new Uint8Array(value.buffer, value.byteOffset, value.byteLength), type };
+  if (ArrayBuffer.isView(value))
+    return { value: new Uint8Array(value.buffer, value.byteOffset, value.byteLength), type };
   return { value: stringify(value), type: type ?? "application/json" };
 }
 

@@ -10,8 +10,23 @@ import { answer, keysUnder, kv, refusal, seeded, silence, through, urlOf, type S
 
 test("JSON keeps integers, and strings that look like them", () => {
   const random = seeded(1);
-  const leaves = [2n ** 53n + 1n, -(2n ** 63n), 2 ** 53 - 1, 1e20, 0.12345678901234568, "9007199254740993", 'a": 9007199254740993', "\\", null];
-  const draw = (depth: number): unknown => [() => leaves[random(leaves.length)], () => [draw(depth - 1), draw(depth - 1)], () => ({ 'k\\"': draw(depth - 1) })][depth && random(3)]!();
+  const leaves = [
+    2n ** 53n + 1n,
+    -(2n ** 63n),
+    2 ** 53 - 1,
+    1e20,
+    0.12345678901234568,
+    "9007199254740993",
+    'a": 9007199254740993',
+    "\\",
+    null,
+  ];
+  const draw = (depth: number): unknown =>
+    [
+      () => leaves[random(leaves.length)],
+      () => [draw(depth - 1), draw(depth - 1)],
+      () => ({ 'k\\"': draw(depth - 1) }),
+    ][depth && random(3)]!();
   for (let n = 0; n < 500; n++) {
     const value = draw(4);
     expect(parse(stringify(value))).toEqual(value);
@@ -20,7 +35,11 @@ test("JSON keeps integers, and strings that look like them", () => {
 
 test("each kind of value", async () => {
   const bytes = Uint8Array.of(1, 2, 3, 255);
-  for (const [value, stored] of [[bytes.buffer, bytes], [new DataView(bytes.buffer, 1, 2), Uint8Array.of(2, 3)], [Buffer.from("ab"), Uint8Array.of(97, 98)]]) {
+  for (const [value, stored] of [
+    [bytes.buffer, bytes],
+    [new DataView(bytes.buffer, 1, 2), Uint8Array.of(2, 3)],
+    [Buffer.from("ab"), Uint8Array.of(97, 98)],
+  ]) {
     await kv.put("c:kinds", value);
     expect((await kv.get("c:kinds"))!.bytes()).toEqual(stored);
   }
@@ -34,8 +53,12 @@ test("each kind of value", async () => {
 test("what would be stored as something else is refused, and nothing is sent", async () => {
   const never = through(() => expect.unreachable());
   const calls = [
-    ...[undefined, NaN, { a: Infinity }, new Map(), new Blob([]), Promise.resolve(1), () => 1, "\ud800"].map((value) => never.put("k", value)),
-    ...[new Map([[1, 2]]), new Set([1]), Uint8Array.of(1), new ArrayBuffer(1)].map((inner) => never.put("k", { inner })),
+    ...[undefined, NaN, { a: Infinity }, new Map(), new Blob([]), Promise.resolve(1), () => 1, "\ud800"].map((value) =>
+      never.put("k", value),
+    ),
+    ...[new Map([[1, 2]]), new Set([1]), Uint8Array.of(1), new ArrayBuffer(1)].map((inner) =>
+      never.put("k", { inner }),
+    ),
     never.patch("k", { merge: { tags: new Set([1]) } }),
     never.put("k", "v", 60 as never),
     never.incr("k", 5 as never),
@@ -48,8 +71,16 @@ test("what would be stored as something else is refused, and nothing is sent", a
     never.limit("k", { window: 1 } as never),
     never.lock("k", { ttl: "never" }),
   ];
-  expect(await Promise.allSettled(calls)).toMatchObject(calls.map(() => ({ reason: { code: "invalid", status: 400 } })));
-  for (const settings of [{ url: "localhost:8085" }, { url: "http://a:b@localhost" }, { token: "a\n" }, { attempts: 0 }, { timeout: "soon" }]) {
+  expect(await Promise.allSettled(calls)).toMatchObject(
+    calls.map(() => ({ reason: { code: "invalid", status: 400 } })),
+  );
+  for (const settings of [
+    { url: "localhost:8085" },
+    { url: "http://a:b@localhost" },
+    { token: "a\n" },
+    { attempts: 0 },
+    { timeout: "soon" },
+  ]) {
     expect(() => new RingKV(settings)).toThrow(RingKVError);
   }
 });
@@ -85,17 +116,29 @@ test("a get with maxAge has the entry's fields", async () => {
   const { version } = await kv.put("c:aged/../?", "é", { ttl: "1h", meta: { by: "é" } });
   const { expires } = (await kv.get("c:aged/../?"))!;
   const entry = (await kv.get("c:aged/../?", { maxAge: "1m" }))!;
-  expect({ ...entry, text: entry.text() }).toMatchObject({ key: "c:aged/../?", text: "é", version, size: 2, meta: { by: "é" }, expires });
+  expect({ ...entry, text: entry.text() }).toMatchObject({
+    key: "c:aged/../?",
+    text: "é",
+    version,
+    size: 2,
+    meta: { by: "é" },
+    expires,
+  });
   expect(await kv.get("c:aged", { maxAge: 60 })).toBeNull();
 });
 
 test("concurrent updates all count", async () => {
-  await Promise.all(Array.from({ length: 8 }, () => kv.update("c:update", (current) => (current?.json<number>() ?? 0) + 1)));
+  await Promise.all(
+    Array.from({ length: 8 }, () => kv.update("c:update", (current) => (current?.json<number>() ?? 0) + 1)),
+  );
   expect((await kv.get("c:update"))!.json()).toBe(8);
 });
 
 test("a txn's results have the types of its members", async () => {
-  const [counter, missing] = await kv.txn([{ op: "incr", key: "c:n" }, { op: "get", key: "c:none" }]);
+  const [counter, missing] = await kv.txn([
+    { op: "incr", key: "c:n" },
+    { op: "get", key: "c:none" },
+  ]);
   expectTypeOf(counter).toEqualTypeOf<Counter>();
   expectTypeOf(missing).toEqualTypeOf<Entry | null>();
   expect([counter.count, missing]).toEqual([1, null]);
@@ -112,20 +155,36 @@ test("a keyed batch of several parts applies once", async () => {
 test("a later part of a batch that fails leaves the first part's results, and holds back the rest", async () => {
   let requests = 0;
   const flaky = through((_, pass) => (++requests === 2 ? refusal(504, "outcome_unknown") : pass()));
-  const outcomes = await flaky.batch(Array.from({ length: 2001 }, (_, n) => ({ op: "put" as const, key: `c:held:${n}`, value: "" })));
-  expect([999, 1000, 1999, 2000].map((n) => outcomes[n]!.error?.code)).toEqual([undefined, "outcome_unknown", "outcome_unknown", "unavailable"]);
+  const outcomes = await flaky.batch(
+    Array.from({ length: 2001 }, (_, n) => ({ op: "put" as const, key: `c:held:${n}`, value: "" })),
+  );
+  expect([999, 1000, 1999, 2000].map((n) => outcomes[n]!.error?.code)).toEqual([
+    undefined,
+    "outcome_unknown",
+    "outcome_unknown",
+    "unavailable",
+  ]);
   expect(await keysUnder("c:held:")).toHaveLength(1000);
 });
 
 test("the parts of a count, a purge and a revert add up", async () => {
-  const inParts = (first: object, second: object) => through((sent: Sent) => answer(sent.cursor === "more" ? second : { ...first, cursor: "more" }));
+  const inParts = (first: object, second: object) =>
+    through((sent: Sent) => answer(sent.cursor === "more" ? second : { ...first, cursor: "more" }));
   const part = { keys: 2, bytes: 5, groups: [{ prefix64: "/y8=", keys: 1, bytes: 3 }] };
-  expect(await inParts(part, part).count({ delimiter: "/" })).toEqual({ keys: 4, bytes: 10, groups: [{ prefix: Uint8Array.of(255, 47), keys: 2, bytes: 6 }] });
+  expect(await inParts(part, part).count({ delimiter: "/" })).toEqual({
+    keys: 4,
+    bytes: 10,
+    groups: [{ prefix: Uint8Array.of(255, 47), keys: 2, bytes: 6 }],
+  });
   expect(await inParts({ count: 1 }, { count: 2 }).queryCount({ index: "i" })).toBe(3);
   expect(await inParts({ deleted: 0 }, { deleted: 2 }).purge({ prefix: "p" })).toBe(2);
   const refused = [{ key: "c", code: "duplicate" }];
-  expect(await inParts({ reverted: ["a"], refused, revision: 4 }, { reverted64: ["Yg==", "/w=="], refused: [], revision: 4 }).revert({ prefix: "", to: 4 }))
-    .toEqual({ reverted: ["a", "b", Uint8Array.of(255)], refused, revision: 4 });
+  expect(
+    await inParts(
+      { reverted: ["a"], refused, revision: 4 },
+      { reverted64: ["Yg==", "/w=="], refused: [], revision: 4 },
+    ).revert({ prefix: "", to: 4 }),
+  ).toEqual({ reverted: ["a", "b", Uint8Array.of(255)], refused, revision: 4 });
 });
 
 test("a signal ends a call with its reason", async () => {
@@ -136,6 +195,11 @@ test("a signal ends a call with its reason", async () => {
 });
 
 test("a redirect is not followed", async () => {
-  const url = await urlOf(createServer((_, response) => response.writeHead(302, { Location: "/elsewhere" }).end()).listen(0, "127.0.0.1"));
-  await expect(new RingKV({ url }).put("k", "v")).rejects.toMatchObject({ code: "invalid", message: expect.stringContaining("302") as string });
+  const url = await urlOf(
+    createServer((_, response) => response.writeHead(302, { Location: "/elsewhere" }).end()).listen(0, "127.0.0.1"),
+  );
+  await expect(new RingKV({ url }).put("k", "v")).rejects.toMatchObject({
+    code: "invalid",
+    message: expect.stringContaining("302") as string,
+  });
 });

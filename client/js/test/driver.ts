@@ -3,7 +3,17 @@
 import { Buffer } from "node:buffer";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { RingKV, RingKVError, type Change, type Entry, type Key, type Keyed, type Lock, type Member, type Outcome } from "../src/index.js";
+import {
+  RingKV,
+  RingKVError,
+  type Change,
+  type Entry,
+  type Key,
+  type Keyed,
+  type Lock,
+  type Member,
+  type Outcome,
+} from "../src/index.js";
 import { parse, stringify } from "../src/json.js";
 import { fromWire } from "../src/wire.js";
 
@@ -22,9 +32,18 @@ function result(given: Keyed | null | undefined) {
 }
 
 const change = (c: Change) => ({ ...result(c), entry: result(c.entry), previous: result(c.previous) });
-const failure = (e: RingKVError) => ({ error: e.message, code: e.code, member: e.member, index: e.index, current: result(e.current) });
+const failure = (e: RingKVError) => ({
+  error: e.message,
+  code: e.code,
+  member: e.member,
+  index: e.index,
+  current: result(e.current),
+});
 const outcome = ({ data, error }: Outcome) => (error ? failure(error) : { data: result(data) });
-const snake = (reply: object) => Object.fromEntries(Object.entries(reply).map(([name, field]) => [name.replace(/[A-Z]/g, (c) => `_${c.toLowerCase()}`), field]));
+const snake = (reply: object) =>
+  Object.fromEntries(
+    Object.entries(reply).map(([name, field]) => [name.replace(/[A-Z]/g, (c) => `_${c.toLowerCase()}`), field]),
+  );
 
 async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
   const all = [];
@@ -44,7 +63,11 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
       return result(await kv.get(key, options)) ?? Promise.reject(new RingKVError("not_found", "null"));
     case "put":
       return result(await kv.put(key, value, options));
-    case "delete": case "incr": case "patch": case "touch": case "check":
+    case "delete":
+    case "incr":
+    case "patch":
+    case "touch":
+    case "check":
       return result(await kv[op](key, options));
     case "txn":
       return { results: (await kv.txn(ops.map(fromWire<Member>), options)).map(result) };
@@ -59,7 +82,10 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
       return count ? { count: await kv.queryCount(options) } : { entries: (await collect(kv.query(all))).map(result) };
     case "count": {
       const totals = await kv.count(all);
-      return { ...totals, groups: totals.groups.map((group) => ({ ...group, prefix: undefined, prefix64: base64(group.prefix) })) };
+      return {
+        ...totals,
+        groups: totals.groups.map((group) => ({ ...group, prefix: undefined, prefix64: base64(group.prefix) })),
+      };
     }
     case "purge":
       return { deleted: await kv.purge(all) };
@@ -71,21 +97,40 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
     }
     case "revert": {
       const { reverted, refused, revision } = await kv.revert(all);
-      return { reverted64: reverted.map(base64), refused: refused.map(({ key, code }) => ({ key64: base64(key), code })), revision };
+      return {
+        reverted64: reverted.map(base64),
+        refused: refused.map(({ key, code }) => ({ key64: base64(key), code })),
+        revision,
+      };
     }
-    case "index.create": return snake(await kv.createIndex(all));
-    case "index.list": return { indexes: (await kv.indexes()).map(snake) };
-    case "index.drop": return snake(await kv.dropIndex(name));
-    case "journal.create": return kv.createJournal(all);
-    case "journal.list": return { journals: await kv.journals() };
-    case "journal.drop": return kv.dropJournal(name);
-    case "journal.erase": return kv.eraseHistory(key).then(() => ({}));
-    case "token.create": return snake(await kv.createToken(all));
-    case "token.list": return { tokens: (await kv.tokens()).map(snake) };
-    case "token.rotate": return snake(await kv.rotateToken(name, options));
-    case "token.revoke": return kv.revokeToken(name);
-    case "whoami": case "ring": case "maintain": return snake(await kv[op](all));
-    case "limit": return snake(await kv.limit(key, options));
+    case "index.create":
+      return snake(await kv.createIndex(all));
+    case "index.list":
+      return { indexes: (await kv.indexes()).map(snake) };
+    case "index.drop":
+      return snake(await kv.dropIndex(name));
+    case "journal.create":
+      return kv.createJournal(all);
+    case "journal.list":
+      return { journals: await kv.journals() };
+    case "journal.drop":
+      return kv.dropJournal(name);
+    case "journal.erase":
+      return kv.eraseHistory(key).then(() => ({}));
+    case "token.create":
+      return snake(await kv.createToken(all));
+    case "token.list":
+      return { tokens: (await kv.tokens()).map(snake) };
+    case "token.rotate":
+      return snake(await kv.rotateToken(name, options));
+    case "token.revoke":
+      return kv.revokeToken(name);
+    case "whoami":
+    case "ring":
+    case "maintain":
+      return snake(await kv[op](all));
+    case "limit":
+      return snake(await kv.limit(key, options));
     case "lock":
       lock = await kv.lock(key, options);
       return { fence: lock.fence };

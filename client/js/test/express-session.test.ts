@@ -12,7 +12,9 @@ declare module "express-session" {
 }
 
 function startApp(store: RingKVStore): Promise<string> {
-  const app = express().use(session({ store, secret: "test", resave: false, saveUninitialized: false, cookie: { maxAge: 600_000 } }));
+  const app = express().use(
+    session({ store, secret: "test", resave: false, saveUninitialized: false, cookie: { maxAge: 600_000 } }),
+  );
   app.post("/login", (request, response) => {
     request.session.user = "ada";
     response.end();
@@ -22,7 +24,8 @@ function startApp(store: RingKVStore): Promise<string> {
   return urlOf(app.listen(0, "127.0.0.1"));
 }
 
-const lasting = (seconds: number) => ({ user: "ada", cookie: { expires: new Date(Date.now() + seconds * 1000) } }) as SessionData;
+const lasting = (seconds: number) =>
+  ({ user: "ada", cookie: { expires: new Date(Date.now() + seconds * 1000) } }) as SessionData;
 
 test("a user logs in at one server, is known at another, and logs out", async () => {
   const [one, other] = await Promise.all([startApp(new RingKVStore()), startApp(new RingKVStore())]);

@@ -7,19 +7,24 @@ async function startJournal(name: string): Promise<void> {
   await expect.poll(async () => (await kv.journals()).find((journal) => journal.name === name)?.state).toBe("ready");
 }
 
-const described = (entries: Iterable<Entry>) => [...entries].map((e) => [e.keyBytes(), e.version, e.expires?.getTime(), e.size, e.text().slice(0, 20)].join()).sort();
+const described = (entries: Iterable<Entry>) =>
+  [...entries].map((e) => [e.keyBytes(), e.version, e.expires?.getTime(), e.size, e.text().slice(0, 20)].join()).sort();
 
 async function expectEqualToStore(mirror: Mirror, prefix: string): Promise<void> {
-  await expect.poll(async () => {
-    const stored = described(await collect(kv.list({ prefix, values: true })));
-    expect(described(mirror)).toEqual(stored);
-    return true;
-  }).toBe(true);
+  await expect
+    .poll(async () => {
+      const stored = described(await collect(kv.list({ prefix, values: true })));
+      expect(described(mirror)).toEqual(stored);
+      return true;
+    })
+    .toBe(true);
 }
 
 test("a mirror equals the store after random writes, expiries, dropped connections and a gone", async () => {
   const [random, chance] = [seeded(17), seeded(18)];
-  const keys = [..."abcdefghijkl"].map((name) => new TextEncoder().encode(`m:${name}`)).concat([254, 255].map((byte) => Uint8Array.of(109, 58, byte)));
+  const keys = [..."abcdefghijkl"]
+    .map((name) => new TextEncoder().encode(`m:${name}`))
+    .concat([254, 255].map((byte) => Uint8Array.of(109, 58, byte)));
   async function write(count: number) {
     for (let n = 0; n < count; n++) {
       const key = keys[random(keys.length)]!;
@@ -29,7 +34,11 @@ test("a mirror equals the store after random writes, expiries, dropped connectio
         () => kv.put(key, `brief${n}`, { ttl: 0.05 }),
         () => kv.batch([{ op: "touch", key, ttl: [0.05, 600, "never"][random(3)]! }]),
         () => kv.delete(key),
-        () => kv.txn([{ op: "incr", key: "m:count" }, { op: "put", key, value: n }]),
+        () =>
+          kv.txn([
+            { op: "incr", key: "m:count" },
+            { op: "put", key, value: n },
+          ]),
       ];
       await writes[random(writes.length)]!();
     }
@@ -46,7 +55,10 @@ test("a mirror equals the store after random writes, expiries, dropped connectio
   await write(20);
   await startJournal("m");
   await write(20);
-  const [mirror] = await Promise.all([flaky.mirror("m:", { interval: 0.05, onError: (error) => codes.add((error as { code: string }).code) }), write(40)]);
+  const [mirror] = await Promise.all([
+    flaky.mirror("m:", { interval: 0.05, onError: (error) => codes.add((error as { code: string }).code) }),
+    write(40),
+  ]);
   onTestFinished(() => mirror.close());
   isDropping = true;
   await write(150);
@@ -90,11 +102,16 @@ test("with no journal, a mirror, a watch and a get of a revision are refused", a
 test("a watch misses and repeats nothing over failures, and ends with its signal", async () => {
   await startJournal("w");
   let requests = 0;
-  const flaky = through(async (_, pass) => (++requests === 3 ? refusal(401, "unauthorized") : pass().then((reply) => (requests === 1 || requests === 5 ? refusal(502, "internal") : reply))));
+  const flaky = through(async (_, pass) =>
+    ++requests === 3
+      ? refusal(401, "unauthorized")
+      : pass().then((reply) => (requests === 1 || requests === 5 ? refusal(502, "internal") : reply)),
+  );
   const stop = new AbortController();
   const seen: number[] = [];
   const watching = (async () => {
-    for await (const change of flaky.watch({ prefix: "w:", after: 0, limit: 2, signal: stop.signal })) seen.push(change.entry!.json());
+    for await (const change of flaky.watch({ prefix: "w:", after: 0, limit: 2, signal: stop.signal }))
+      seen.push(change.entry!.json());
   })();
   for (let n = 0; n < 10; n++) await kv.put("w:k", n);
   await expect.poll(() => seen).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
@@ -104,7 +121,12 @@ test("a watch misses and repeats nothing over failures, and ends with its signal
 
 test("a watch rests between the polls of a server that does not wait, and throws gone", async () => {
   const times: number[] = [];
-  const lambda = through(() => (times.push(performance.now()) < 4 ? answer({ changes: [], cursor: "c", revision: 1 }) : refusal(410, "gone")));
-  await expect(collect(lambda.watch({ prefix: "w:", interval: 0.1 }))).rejects.toMatchObject({ code: "gone", status: 410 });
+  const lambda = through(() =>
+    times.push(performance.now()) < 4 ? answer({ changes: [], cursor: "c", revision: 1 }) : refusal(410, "gone"),
+  );
+  await expect(collect(lambda.watch({ prefix: "w:", interval: 0.1 }))).rejects.toMatchObject({
+    code: "gone",
+    status: 410,
+  });
   expect(times[3]! - times[0]!).toBeGreaterThan(190);
 });

@@ -3,11 +3,12 @@ import { answer, kv, refusal, silence, through } from "./store.js";
 
 test("one holder at a time, with rising fences", async () => {
   const events: (number | string)[] = [];
-  const work = () => kv.withLock("l:turns", { ttl: "1m" }, async ({ fence, version }) => {
-    events.push(fence);
-    await kv.check("l:turns", { if: version });
-    events.push("done");
-  });
+  const work = () =>
+    kv.withLock("l:turns", { ttl: "1m" }, async ({ fence, version }) => {
+      events.push(fence);
+      await kv.check("l:turns", { if: version });
+      events.push("done");
+    });
   await Promise.all([work(), work(), work()]);
   expect(events).toEqual([1, "done", 2, "done", 3, "done"]);
   expect([await kv.get("l:turns"), (await kv.get("l:turns:fence"))!.expires]).toEqual([null, undefined]);
@@ -26,7 +27,9 @@ test("waiting ends with wait or a signal", async () => {
 });
 
 test("a lock that another has taken is reported lost, and is left to them", async () => {
-  await expect(kv.withLock("l:taken", {}, () => kv.put("l:taken", "another"))).rejects.toMatchObject({ code: "lock_lost" });
+  await expect(kv.withLock("l:taken", {}, () => kv.put("l:taken", "another"))).rejects.toMatchObject({
+    code: "lock_lost",
+  });
   expect((await kv.get("l:taken"))!.text()).toBe("another");
 });
 

@@ -34,17 +34,23 @@ export async function urlOf(server: Server): Promise<string> {
 export type Sent = Record<string, unknown> & { op: string };
 
 /** A client whose requests go to `handle`, which may pass them on to the store. */
-export function through(handle: (sent: Sent, pass: () => Promise<Response>, signal: AbortSignal) => Response | Promise<Response>, attempts = 1): RingKV {
+export function through(
+  handle: (sent: Sent, pass: () => Promise<Response>, signal: AbortSignal) => Response | Promise<Response>,
+  attempts = 1,
+): RingKV {
   const intercept: typeof fetch = async (url, init) => {
-    const fields = init?.method === "POST" ? (JSON.parse(new TextDecoder().decode(init.body as Uint8Array)) as object) : {};
+    const fields =
+      init?.method === "POST" ? (JSON.parse(new TextDecoder().decode(init.body as Uint8Array)) as object) : {};
     return handle({ ...fields, op: (url as string).split("/_/")[1]! }, () => fetch(url, init), init!.signal!);
   };
   return new RingKV({ attempts, fetch: intercept });
 }
 
 export const answer = (data: object) => new Response(JSON.stringify({ data }));
-export const refusal = (status: number, code: string) => new Response(JSON.stringify({ error: "injected", code }), { status });
-export const silence = (signal: AbortSignal) => new Promise<Response>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason as Error)));
+export const refusal = (status: number, code: string) =>
+  new Response(JSON.stringify({ error: "injected", code }), { status });
+export const silence = (signal: AbortSignal) =>
+  new Promise<Response>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason as Error)));
 
 /** Whole numbers below a bound, the same for the same seed. */
 export function seeded(seed: number): (below: number) => number {

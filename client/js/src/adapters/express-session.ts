@@ -14,7 +14,12 @@ type Callback<T> = (error: unknown, result?: T) => void;
 
 /** Calls back once. What the callback throws is not taken for the store's error. */
 function reply<T>(callback: Callback<T> | undefined, work: () => Promise<T>): void {
-  void Promise.resolve().then(work).then((result) => callback?.(null, result), (error) => callback?.(error));
+  void Promise.resolve()
+    .then(work)
+    .then(
+      (result) => callback?.(null, result),
+      (error) => callback?.(error),
+    );
 }
 
 /** A store for express-session. A session expires with its cookie. */
@@ -40,7 +45,9 @@ export class RingKVStore extends session.Store {
   override touch(id: string, data: SessionData, callback?: Callback<void>): void {
     reply(callback, async () => {
       const ttl = this.#ttlOf(data);
-      await (ttl > 0 ? nullOn("not_found", this.#space.kv.touch(this.#space.prefix + id, { ttl })) : this.#space.delete(id));
+      await (ttl > 0
+        ? nullOn("not_found", this.#space.kv.touch(this.#space.prefix + id, { ttl }))
+        : this.#space.delete(id));
     });
   }
 

@@ -9,7 +9,8 @@ export interface KeyvRingKVOptions extends Settings {
 
 /** Keyv counts in milliseconds. */
 function toItem({ key, value, ttl }: { key: string; value: unknown; ttl?: number }): Item {
-  if (typeof value !== "string") throw new TypeError("ringkv's Keyv adapter stores strings; leave Keyv's serialization on");
+  if (typeof value !== "string")
+    throw new TypeError("ringkv's Keyv adapter stores strings; leave Keyv's serialization on");
   return { key, value, ttl: ttl ? ttl / 1000 : undefined };
 }
 

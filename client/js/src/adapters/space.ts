@@ -18,8 +18,15 @@ const hasExpired = ({ ttl }: Item) => ttl !== undefined && ttl <= 0;
 export class Space {
   readonly kv: RingKV;
 
-  constructor(settings: Settings, readonly prefix: string) {
-    if (!prefix) throw new RingKVError("invalid", "an adapter's prefix may not be empty, or clear would delete keys that are not its own");
+  constructor(
+    settings: Settings,
+    readonly prefix: string,
+  ) {
+    if (!prefix)
+      throw new RingKVError(
+        "invalid",
+        "an adapter's prefix may not be empty, or clear would delete keys that are not its own",
+      );
     this.kv = new RingKV(settings);
   }
 
@@ -29,7 +36,9 @@ export class Space {
 
   async getMany(keys: string[]): Promise<(Entry | null)[]> {
     const entries: (Entry | null)[] = [];
-    for (const [place, { data, error }] of (await this.kv.batch(keys.map((key) => ({ op: "get", key: this.prefix + key })))).entries()) {
+    for (const [place, { data, error }] of (
+      await this.kv.batch(keys.map((key) => ({ op: "get", key: this.prefix + key })))
+    ).entries()) {
       // too_large is also what a member gets that does not fit the reply.
       if (error?.code === "too_large") entries.push(await this.get(keys[place]!));
       else if (error && error.code !== "not_found") throw error;
@@ -55,7 +64,9 @@ export class Space {
       if (hasExpired(item) || toBytes(item.value).length > largeValue) await this.set(item);
       else small.push(item);
     }
-    for (const { error } of await this.kv.batch(small.map(({ key, value, ttl }) => ({ op: "put", key: this.prefix + key, value, ttl })))) {
+    for (const { error } of await this.kv.batch(
+      small.map(({ key, value, ttl }) => ({ op: "put", key: this.prefix + key, value, ttl })),
+    )) {
       if (error) throw error;
     }
   }
@@ -74,7 +85,8 @@ export class Space {
   }
 
   async *list(under: string, values: boolean): AsyncGenerator<[key: string, entry: Entry], void> {
-    for await (const entry of this.kv.list({ prefix: this.prefix + under, values, limit: maxPage })) yield [entry.key.slice(this.prefix.length), entry];
+    for await (const entry of this.kv.list({ prefix: this.prefix + under, values, limit: maxPage }))
+      yield [entry.key.slice(this.prefix.length), entry];
   }
 
   async clear(under: string): Promise<void> {

@@ -12,7 +12,10 @@ export interface DriverOptions extends Settings {
 }
 
 /** A driver for unstorage. Raw items come back as a Uint8Array. */
-export default function driver({ base = "unstorage:", ttl, ...settings }: DriverOptions = {}): Driver<DriverOptions, RingKV> {
+export default function driver({ base = "unstorage:", ttl, ...settings }: DriverOptions = {}): Driver<
+  DriverOptions,
+  RingKV
+> {
   const space = new Space(settings, base.replace(/([^:])$/, "$1:"));
   const ttlOf = (options?: TransactionOptions) => ((options?.ttl as number | undefined) ?? ttl) || undefined;
   return {
@@ -29,11 +32,18 @@ export default function driver({ base = "unstorage:", ttl, ...settings }: Driver
     },
     async getMeta(key) {
       const entry = await space.get(key);
-      return entry && { mtime: entry.modified, size: entry.size, ttl: entry.expires && (entry.expires.getTime() - Date.now()) / 1000 };
+      return (
+        entry && {
+          mtime: entry.modified,
+          size: entry.size,
+          ttl: entry.expires && (entry.expires.getTime() - Date.now()) / 1000,
+        }
+      );
     },
     setItem: (key, value, options) => space.set({ key, value, ttl: ttlOf(options) }),
     setItemRaw: (key, value, options) => space.set({ key, value: toValue(value).value, ttl: ttlOf(options) }),
-    setItems: (items, common) => space.setMany(items.map(({ key, value, options }) => ({ key, value, ttl: ttlOf({ ...common, ...options }) }))),
+    setItems: (items, common) =>
+      space.setMany(items.map(({ key, value, options }) => ({ key, value, ttl: ttlOf({ ...common, ...options }) }))),
     removeItem: (key) => space.delete(key),
     async getKeys(under = "") {
       const keys = [];

@@ -1,0 +1,96 @@
+// Reads the keys and entries of replies into what entry.ts promises. A value is converted only when it is asked for.
+
+import { eitherForm, toBytes, toText, type Key } from "./bytes.js";
+import type { Counter, Entry, Keyed, Stored } from "./entry.js";
+import { RingKVError } from "./error.js";
+import { parse } from "./json.js";
+
+/** A key as a reply spells it. */
+export interface WireKey {
+  key?: string;
+  key64?: string;
+}
+
+/** An entry as a reply spells it. */
+export interface WireEntry extends WireKey {
+  value?: string;
+  value64?: string;
+  version: string;
+  size: number;
+  modified: string;
+  expires?: string;
+  type?: string;
+  meta?: Record<string, unknown>;
+}
+
+export class DecodedKey implements Keyed {
+  readonly key: string;
+  readonly #key: Key;
+
+  constructor(wire: WireKey) {
+    this.#key = eitherForm(wire.key, wire.key64) ?? "";
+    this.key = toText(this.#key, false);
+  }
+
+  keyBytes(): Uint8Array {
+    return toBytes(this.#key).slice();
+  }
+}
+
+export class DecodedStored extends DecodedKey implements Stored {
+  readonly version: string;
+
+  constructor(wire: WireKey & { version: string }) {
+    super(wire);
+    this.version = wire.version;
+  }
+}
+
+export class DecodedEntry extends DecodedStored implements Entry {
+  readonly size: number;
+  readonly modified: Date;
+  readonly expires?: Date;
+  readonly type?: string;
+  readonly meta?: Record<string, unknown>;
+  readonly hasValue: boolean;
+  readonly #value?: Key;
+
+  constructor(wire: WireEntry) {
+    super(wire);
+    this.#value = eitherForm(wire.value, wire.value64);
+    this.hasValue = this.#value !== undefined;
+    this.size = wire.size;
+    this.modified = new Date(wire.modified);
+    this.expires = wire.expires ? new Date(wire.expires) : undefined;
+    this.type = wire.type;
+    this.meta = wire.meta;
+  }
+
+  bytes(): Uint8Array {
+    return toBytes(this.#present()).slice();
+  }
+
+  text(): string {
+    return toText(this.#present(), true);
+  }
+
+  json<T = unknown>(): T {
+    return parse(this.text()) as T;
+  }
+
+  #present(): Key {
+    if (this.#value === undefined)
+      throw new RingKVError("invalid", "this entry came without its value; ask with values: true, or get the key");
+    return this.#value;
+  }
+}
+
+export class DecodedCounter extends DecodedEntry implements Counter {
+  readonly count: number | bigint;
+
+  constructor(wire: WireEntry) {
+    super(wire);
+    const digits = this.text();
+    this.count = Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);
+  }
+}
