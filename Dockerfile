@@ -1,4 +1,4 @@
-# The image of `ringkv serve`; see docs/hosting.md. Build it with `make image`, which
+# The image of `ringkv serve`; see docs/running/hosting.md. Build it with `make image`, which
 # puts a static ringkv and an empty folder into the build's context.
 FROM scratch
 COPY ringkv /bin/ringkv

@@ -94,7 +94,7 @@ dist: need-go dist-js dist-python ## Write release archives of ringkv, their che
 	for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=ringkv_$(VERSION)_$${os}_$$arch; \
 		$(RELEASE_ENV) GOOS=$$os GOARCH=$$arch go build -o "$$stage/$$name/ringkv" ./cmd/ringkv; \
-		cp -R README.md docs "$$stage/$$name"; \
+		cp -R README.md CHANGELOG.md docs "$$stage/$$name"; \
 		COPYFILE_DISABLE=1 tar -czf "$(DIST)/$$name.tar.gz" -C "$$stage" "$$name"; \
 	done
 	cd "$(DIST)" && $(SHA256SUM) ringkv_*.tar.gz >SHA256SUMS

@@ -12,7 +12,7 @@
 // which stands in a file named for it. An operation on one key is a member: its row says what it does to a cell of
 // a draft, and so it can run alone, in a txn or in a batch. The packages under
 // internal run the members, route to the engine, keep the indexes and journals,
-// and do the background work. docs/architecture.md has the whole picture.
+// and do the background work. docs/internals/architecture.md has the whole picture.
 package core
 
 import (

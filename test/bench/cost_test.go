@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,11 +15,12 @@ import (
 	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/store/dynamo"
 	"github.com/ringkv/ringkv/test/faults"
+	"github.com/ringkv/ringkv/test/manual"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
 // BenchmarkCost invokes the built function on the emulator, records the calls of each operation,
-// and prices them. It fails unless docs/cost.md holds each row that it logs.
+// and prices them. It fails unless docs/running/cost.md holds each row that it logs.
 func BenchmarkCost(b *testing.B) {
 	m := startMeter(b)
 	put := func(key string, size int) string {
@@ -66,14 +65,10 @@ type meter struct {
 	lambda          *rig.Lambda
 	proxy           *faults.Proxy
 	endpoint, table string
-	page            string // docs/cost.md
+	page            string // docs/running/cost.md
 }
 
 func startMeter(b *testing.B) *meter {
-	page, err := os.ReadFile(filepath.Join(rig.Root(b), "docs", "cost.md"))
-	if err != nil {
-		b.Fatal(err)
-	}
 	emulator := rig.StartEmulator(b)
 	table, proxy := emulator.NewTable(b), faults.Start(b, emulator.URL)
 	// With one container, an index's steps need not wait for others to learn of them.
@@ -85,7 +80,7 @@ func startMeter(b *testing.B) *meter {
 		b.Fatal(err)
 	}
 	lambda := rig.StartLambda(b, append(table.Settings(proxy.URL), "KV_NODES=node-a,node-b,node-c", benchAdminSetting)...)
-	return &meter{lambda, proxy, emulator.URL, table.Name, string(page)}
+	return &meter{lambda, proxy, emulator.URL, table.Name, manual.Read(b, "docs/running/cost.md")}
 }
 
 func (m *meter) invoke(b *testing.B, event string) string {
@@ -139,7 +134,7 @@ func (m *meter) row(b *testing.B, name, event string) {
 		b.ReportMetric(dollars, "$/million")
 		b.Log(line)
 		if !strings.Contains(m.page, line) {
-			b.Error("docs/cost.md does not hold this row")
+			b.Error("docs/running/cost.md does not hold this row")
 		}
 	})
 }
@@ -148,7 +143,7 @@ func (m *meter) row(b *testing.B, name, event string) {
 func (m *meter) price(b *testing.B, item string) (dollars float64) {
 	match := regexp.MustCompile(`(?m)^\| ` + item + `[^|]*\| \$([\d.]+) per million`).FindStringSubmatch(m.page)
 	if match == nil || json.Unmarshal([]byte(match[1]), &dollars) != nil {
-		b.Fatalf("docs/cost.md has no price for %s", item)
+		b.Fatalf("docs/running/cost.md has no price for %s", item)
 	}
 	return dollars
 }

@@ -27,7 +27,7 @@ type effect struct {
 	log string
 }
 
-// sampleEffects is the table of samples in docs/events.md.
+// sampleEffects says what each sample in docs/events must do.
 func sampleEffects() map[string]effect {
 	return map[string]effect{
 		"direct.json":      {values: map[string]string{"greeting": "hello"}},

@@ -1,4 +1,4 @@
-// Package blackbox checks the built programs from outside, against docs/api.md.
+// Package blackbox checks the built programs from outside, against the API reference.
 //
 // A subject is a file with a line in runSuite; a front is a Test that calls runSuite.
 package blackbox

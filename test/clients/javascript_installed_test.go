@@ -98,6 +98,6 @@ func TestJavaScriptAsInstalled(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		compileExamples(t, project, "docs/javascript.md")[0].run(t, rig.Serve(t, storeSettings()...), "node")
+		compileExamples(t, project, "docs/reference/javascript.md")[0].run(t, rig.Serve(t, storeSettings()...), "node")
 	})
 }

@@ -112,7 +112,7 @@ from django.core.cache import cache
 cache.set("n", 7)
 print(kv.get("django:shop:1:n").text)  # 7
 `
-	for page, more := range map[string]string{"README.md": "", "docs/python.md": useTheSettings} {
+	for page, more := range map[string]string{"README.md": "", "docs/reference/python.md": useTheSettings} {
 		t.Run(page, func(t *testing.T) {
 			printsItsComments(t, fenced(t, page, "python")+more, python(t, reaching(rig.Serve(t, storeSettings()...))))
 		})

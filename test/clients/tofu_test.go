@@ -38,7 +38,7 @@ type tofuUser struct {
 
 func newTofuUser(t *testing.T, store *rig.Server, token string, change *strings.Replacer) tofuUser {
 	u := tofuUser{t, t.TempDir(), token}
-	backend := strings.ReplaceAll(fenced(t, "docs/terraform.md", "hcl"), "http://127.0.0.1:8085", store.URL)
+	backend := strings.ReplaceAll(fenced(t, "docs/guides/terraform.md", "hcl"), "http://127.0.0.1:8085", store.URL)
 	u.write("main.tf", change.Replace(backend)+tofuResources)
 	u.write("settings.tfrc", "")
 	u.succeeds("init", "successfully initialized")
@@ -124,7 +124,7 @@ func TestAJournalGivesAStateItsHistory(t *testing.T) {
 	t.Parallel()
 	store := rig.Serve(t, storeSettings()...)
 	kv := storeClient(t, store)
-	outputOf(t, command("", reaching(store), "sh", "-ec", fenced(t, "docs/terraform.md", "sh")))
+	outputOf(t, command("", reaching(store), "sh", "-ec", fenced(t, "docs/guides/terraform.md", "sh")))
 	store.Await(t, "the journal to be ready", func() bool {
 		_, err := kv.History(t.Context(), op.History{Key: "tf/prod"})
 		return err == nil

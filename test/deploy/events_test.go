@@ -21,6 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 
+	"github.com/ringkv/ringkv/test/manual"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
@@ -122,7 +123,7 @@ func TestMessagesChangeKeysAndChangesComeOut(t *testing.T) {
 		return descriptions
 	}
 	before := rules()
-	teardown := a.command(t, "sh", "-ec", `aws() { "$RINGKV_AWS_CLI" "$@"; }; `+commandsIn(t, "deploy.md", "delete-rule"))
+	teardown := a.command(t, "sh", "-ec", `aws() { "$RINGKV_AWS_CLI" "$@"; }; `+manual.BlockWith(t, "docs/running/deploy.md", "delete-rule"))
 	teardown.Env = append(teardown.Env, "RINGKV_AWS_CLI="+os.Getenv("RINGKV_AWS_CLI"), "BUS="+d.outputs["BusName"])
 	if out, err := teardown.CombinedOutput(); err != nil || len(before) != 2 || !slices.Equal(rules(), []string{"Runs ringkv commands"}) {
 		t.Fatalf("of the rules %q, the documented commands left %q (%v):\n%s", before, rules(), err, out)

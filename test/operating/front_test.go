@@ -1,4 +1,4 @@
-// Package operating tests what docs/operations.md describes, on the built programs: ringkv check,
+// Package operating tests what docs/running/monitoring.md describes, on the built programs: ringkv check,
 // the access log, the metrics, and changing secrets while requests go on.
 package operating
 

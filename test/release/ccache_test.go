@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/test/manual"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
@@ -26,18 +26,15 @@ type sharedCache struct {
 	env     []string
 }
 
-// setUpCache runs the commands of docs/ccache.md, with another default_ttl.
+// setUpCache runs the commands of docs/guides/ccache.md, with another default TTL.
 func setUpCache(t *testing.T, ttl string) sharedCache {
 	t.Helper()
 	server := rig.Serve(t, fmt.Sprintf("KV_ADMIN_TOKEN_SHA256=%x", sha256.Sum256([]byte(adminToken))))
 	project := t.TempDir()
-	env := rig.Env("HOME="+project, "CCACHE_CONFIGPATH="+filepath.Join(project, "ccache.conf"), "KV_URL="+server.URL, "KV_TOKEN="+adminToken)
-	page := read(t, filepath.Join(rig.Root(t), "docs", "ccache.md"))
-	script := regexp.MustCompile("(?s)```sh\n(.*?\"default_ttl\":\")\\w+(.*?)```").FindStringSubmatch(page)
-	if script == nil {
-		t.Fatal("the page has no commands that set a default_ttl")
-	}
-	run(t, project, env, "sh", "-ec", script[1]+ttl+script[2])
+	env := rig.Env("HOME="+project, "CCACHE_CONFIGPATH="+filepath.Join(project, "ccache.conf"), "KV_URL="+server.URL, "KV_TOKEN="+adminToken, manual.PathWithCommand(t))
+	const documentedTTL = "--default-ttl 7d"
+	script := manual.BlockWith(t, "docs/guides/ccache.md", documentedTTL)
+	run(t, project, env, "sh", "-ec", strings.Replace(script, documentedTTL, "--default-ttl "+ttl, 1))
 	if err := os.WriteFile(filepath.Join(project, "answer.c"), []byte("int answer(void) { return 42; }\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
-// TestRecoveryFromAPurge follows docs/backup.md.
+// TestRecoveryFromAPurge follows docs/running/backup.md.
 func TestRecoveryFromAPurge(t *testing.T) {
 	emulator := rig.StartEmulator(t)
 	table, config := emulator.NewTable(t), rig.AWSConfig(emulator.URL)
