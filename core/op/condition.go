@@ -63,7 +63,9 @@ func (c *Condition) UnmarshalJSON(raw []byte) error {
 
 func (c Condition) validate() error {
 	listed := c.Versions != nil
-	if c.Absent && c.Present || listed && (c.Absent || c.Present || len(c.Versions) == 0 || slices.Contains(c.Versions, "")) {
+	contradictory := c.Absent && c.Present || listed && (c.Absent || c.Present)
+	badList := listed && len(c.Versions) == 0 || slices.Contains(c.Versions, "")
+	if contradictory || badList {
 		return Errorf(ErrInvalid, `"if" %v`, errCondition)
 	}
 	return nil

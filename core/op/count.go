@@ -1,13 +1,16 @@
 package op
 
-import "github.com/ringkv/ringkv/internal/base/wire"
+var countOps = []Op{&Count{}}
 
 // Count adds up the live keys of a range, and reads every one. Its reply is a *Totals.
 type Count struct {
-	// Prefix, Start, End and Delimiter are as in a List.
-	Prefix, Start, End, Delimiter string
+	// Prefix, Start, End and Delimiter are as in a listing.
+	Prefix    string `op:"prefix,bytes,notnull"`
+	Start     string `op:"start,bytes"`
+	End       string `op:"end,bytes"`
+	Delimiter string `op:"delimiter,bytes"`
 	// Cursor is the previous reply's.
-	Cursor string
+	Cursor string `op:"cursor"`
 }
 
 // Kind implements Op.
@@ -16,11 +19,8 @@ func (*Count) Kind() string { return "count" }
 // Validate implements Op.
 func (o *Count) Validate() error { return validateRange(o.Prefix, o.Start, o.End, o.Delimiter) }
 
-func (o *Count) fields() []field {
-	return []field{
-		{"prefix", &o.Prefix, binary | noNull}, {"start", &o.Start, binary}, {"end", &o.End, binary},
-		{"delimiter", &o.Delimiter, binary}, {"cursor", &o.Cursor, plain},
-	}
+func (*Count) describe() description {
+	return description{reply: Totals{}, access: AccessRead}
 }
 
 // Totals is the reply to Count.
@@ -28,7 +28,7 @@ type Totals struct {
 	Keys int64 `json:"keys"`
 	// Bytes is the size of the values.
 	Bytes int64 `json:"bytes"`
-	// Groups is nil unless there is a delimiter. Keys that lie in no folder are in none.
+	// Groups is there only with a delimiter. A key that lies in no folder is in none.
 	Groups []Group `json:"groups,omitzero"`
 	// Cursor is set if these are the figures of a part. The parts add up, and a folder can be in several.
 	Cursor string `json:"cursor,omitempty"`
@@ -36,24 +36,13 @@ type Totals struct {
 
 // A Group is the totals of one folder.
 type Group struct {
-	Prefix string `json:"-"`
+	Prefix string `json:"prefix" op:",bytes"`
 	Keys   int64  `json:"keys"`
 	Bytes  int64  `json:"bytes"`
 }
 
-type plainGroup Group
-
-type groupJSON struct {
-	prefixJSON
-	*plainGroup
-}
-
 // MarshalJSON implements json.Marshaler.
-func (g Group) MarshalJSON() ([]byte, error) {
-	return wire.Marshal(groupJSON{splitPrefix(g.Prefix), (*plainGroup)(&g)})
-}
+func (g Group) MarshalJSON() ([]byte, error) { return marshalReply(&g) }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (g *Group) UnmarshalJSON(data []byte) error {
-	return decodeJoined(data, &groupJSON{plainGroup: (*plainGroup)(g)}, &g.Prefix)
-}
+func (g *Group) UnmarshalJSON(data []byte) error { return unmarshalReply(data, g) }

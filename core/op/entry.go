@@ -33,21 +33,54 @@ type Result struct {
 	Age time.Duration
 }
 
+// A resultJSON is what a reply tells of one key.
+//
+// In Go it spells out its base64 forms, since it is written too often to go through marshalReply.
 type resultJSON struct {
-	Key      *string         `json:"key,omitempty"`
-	Key64    *string         `json:"key64,omitempty"`
-	Stored   bool            `json:"stored,omitempty"`
-	Deleted  bool            `json:"deleted,omitempty"`
-	Value    *string         `json:"value,omitempty"`
-	Value64  *string         `json:"value64,omitempty"`
-	Count    *int64          `json:"count,omitempty"`
-	Version  string          `json:"version,omitempty"`
+	Key     *string `json:"key,omitempty"`
+	Key64   *string `json:"key64,omitempty"`
+	Stored  bool    `json:"stored,omitempty"`
+	Deleted bool    `json:"deleted,omitempty"`
+	// Value is left out of a listing or a change that did not ask for values, above 32 KiB
+	// out of a change, and above 1 KiB out of an error and of a repeated answer.
+	Value   *string `json:"value,omitempty"`
+	Value64 *string `json:"value64,omitempty"`
+	// Count is the value as a number, after an incr.
+	Count   *int64 `json:"count,omitempty"`
+	Version string `json:"version,omitempty" schema:"Version"`
+	// Size is the value's length in bytes.
 	Size     *int            `json:"size,omitempty"`
 	Modified time.Time       `json:"modified,omitzero"`
 	Expires  time.Time       `json:"expires,omitzero"`
 	Type     string          `json:"type,omitempty"`
 	Meta     json.RawMessage `json:"meta,omitempty"`
 }
+
+// What each member tells of its key.
+var (
+	resultView  = &view{name: "Result", of: resultJSON{}, always: []string{"key"}}
+	keyedView   = &view{name: "Keyed", of: resultJSON{}, always: []string{"key"}, only: []string{"key"}}
+	storedView  = &view{name: "Stored", of: resultJSON{}, always: []string{"key", "stored"}, only: []string{"key", "stored", "version"}}
+	deletedView = &view{name: "Deleted", of: resultJSON{}, always: []string{"key", "deleted"}, only: []string{"key", "deleted"}}
+	summaryView = &view{
+		name:   "Summary",
+		of:     resultJSON{},
+		always: []string{"key", "version", "size", "modified"},
+		never:  []string{"stored", "deleted", "count"},
+	}
+	entryView = &view{
+		name:   "Entry",
+		of:     resultJSON{},
+		always: []string{"key", "value", "version", "size", "modified"},
+		never:  []string{"stored", "deleted", "count"},
+	}
+	counterView = &view{
+		name:   "Counter",
+		of:     resultJSON{},
+		always: []string{"key", "value", "count", "version", "size", "modified"},
+		never:  []string{"stored", "deleted"},
+	}
+)
 
 // json spells the value as text only if that takes at most maxText.
 func (r *Result) json(maxText int) *resultJSON {
@@ -59,7 +92,11 @@ func (r *Result) json(maxText int) *resultJSON {
 	if !r.ValueOmitted {
 		j.Value, j.Value64 = wire.Split(r.Value, maxText)
 	}
-	j.Size, j.Modified, j.Expires, j.Type, j.Meta = &r.Size, r.Modified, r.Expires, r.Type, r.Meta
+	j.Size = &r.Size
+	j.Modified = r.Modified
+	j.Expires = r.Expires
+	j.Type = r.Type
+	j.Meta = r.Meta
 	return j
 }
 
@@ -78,7 +115,8 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		Key: key, Value: text, Version: j.Version, Modified: j.Modified, Expires: j.Expires, Type: j.Type, Meta: j.Meta,
 	}}
 	if j.Size != nil {
-		r.Size, r.ValueOmitted = *j.Size, !hasValue
+		r.Size = *j.Size
+		r.ValueOmitted = !hasValue
 	}
 	return cmp.Or(keyErr, valueErr)
 }

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 )
@@ -40,42 +41,34 @@ const (
 
 func (c Code) Error() string { return string(c) }
 
+var statuses = map[Code]int{
+	ErrInvalid:             400,
+	ErrUnauthorized:        401,
+	ErrForbidden:           403,
+	ErrNotFound:            404,
+	ErrMethodNotAllowed:    405,
+	ErrDuplicate:           409,
+	ErrExists:              409,
+	ErrOutOfRange:          409,
+	ErrNotANumber:          409,
+	ErrNotAnObject:         409,
+	ErrIndexNotReady:       409,
+	ErrJournalNotReady:     409,
+	ErrGone:                410,
+	ErrConditionFailed:     412,
+	ErrTooLarge:            413,
+	ErrIdempotencyMismatch: 422,
+	ErrLocked:              423,
+	ErrThrottled:           429,
+	ErrInternal:            500,
+	ErrUnavailable:         503,
+	ErrOutcomeUnknown:      504,
+	ErrStoreFull:           507,
+}
+
 // Status returns the code's HTTP status.
 func (c Code) Status() int {
-	switch c {
-	case ErrInvalid:
-		return 400
-	case ErrUnauthorized:
-		return 401
-	case ErrForbidden:
-		return 403
-	case ErrNotFound:
-		return 404
-	case ErrMethodNotAllowed:
-		return 405
-	case ErrDuplicate, ErrExists, ErrOutOfRange, ErrNotANumber, ErrNotAnObject, ErrIndexNotReady, ErrJournalNotReady:
-		return 409
-	case ErrGone:
-		return 410
-	case ErrConditionFailed:
-		return 412
-	case ErrTooLarge:
-		return 413
-	case ErrIdempotencyMismatch:
-		return 422
-	case ErrLocked:
-		return 423
-	case ErrThrottled:
-		return 429
-	case ErrUnavailable:
-		return 503
-	case ErrOutcomeUnknown:
-		return 504
-	case ErrStoreFull:
-		return 507
-	default:
-		return 500
-	}
+	return cmp.Or(statuses[c], 500)
 }
 
 // IsAnswer reports whether the code tells of the data (404, 409, 412) rather
@@ -87,14 +80,15 @@ func (c Code) IsAnswer() bool {
 
 // An Error is an operation's refusal or failure.
 type Error struct {
-	Message string `json:"error"`
+	// Message gives the cause, and the fix where there is one.
+	Message string `json:"error" jsonschema:"minLength=1"`
 	Code    Code   `json:"code"`
 	// Member is the place, from 0, of the member of ops at fault.
 	Member *int `json:"member,omitempty"`
-	// Index names the index behind ErrDuplicate.
+	// Index names the unique index behind "duplicate".
 	Index string `json:"index,omitempty"`
-	// Current is the key's entry, if it has one, behind ErrConditionFailed and behind
-	// an Incr's or a Patch's refusal of its value. A value above MaxBriefValue is left out.
+	// Current is the key's entry, if it has one, behind "condition_failed" and behind
+	// an incr's or a patch's refusal of its value. A value above 1 KiB is left out.
 	Current *Entry `json:"current,omitempty"`
 	// Cause is for the log, and never reaches a remote caller.
 	Cause error `json:"-"`
@@ -116,7 +110,8 @@ func AsError(err error) *Error {
 // WithCurrent returns a copy of e that tells of the entry behind it.
 func (e *Error) WithCurrent(entry Entry) *Error {
 	if entry.Size > MaxBriefValue {
-		entry.Value, entry.ValueOmitted = "", true
+		entry.Value = ""
+		entry.ValueOmitted = true
 	}
 	told := *e
 	told.Current = &entry

@@ -1,146 +1,126 @@
 package op
 
 import (
-	"encoding/json"
-	"errors"
 	"reflect"
-	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/ringkv/ringkv/internal/base/wire"
+	"strings"
+	"sync"
 )
 
-// A field ties a JSON name to a pointer into an operation.
-type field struct {
-	name   string
-	target any
-	traits trait
-}
-
+// A trait is a word after the name in a field's `op` tag.
 type trait int
 
 const (
-	plain trait = 0
-	// binary is a string of any bytes, which also goes by its name plus "64".
-	binary trait = 1 << iota
+	// anyBytes is a string of any bytes, which also goes by its name plus "64", in base64.
+	anyBytes trait = 1 << iota
+	// anyJSON is a put's value: JSON other than a string is stored as its text.
+	anyJSON
+	// required is in every request or, where the `json` tag has no omit option, in every reply.
 	required
-	// noNull refuses null, which other fields read as "not set".
-	noNull
-	// noEmpty refuses "" and 0, which would read as "not set".
-	noEmpty
+	// notNull refuses null, which other fields read as "not set".
+	notNull
+	// notEmpty refuses "" and 0, which would read as "not set".
+	notEmpty
+	// notInMember is refused in a member of a txn or batch.
+	notInMember
+	// choice marks the fields of which exactly one is given. Validate sees to that.
+	choice
+	// inSeconds is a TTL that a reply spells as a number.
+	inSeconds
 )
 
-func (f field) is(t trait) bool { return f.traits&t != 0 }
-
-func (f field) isZero() bool {
-	v := reflect.ValueOf(f.target).Elem()
-	return v.IsZero() || v.Kind() == reflect.Slice && v.Len() == 0
+var traitNamed = map[string]trait{
+	"bytes":       anyBytes,
+	"json":        anyJSON,
+	"required":    required,
+	"notnull":     notNull,
+	"notempty":    notEmpty,
+	"notinmember": notInMember,
+	"choice":      choice,
+	"seconds":     inSeconds,
 }
 
-// A value is the target of a put's value, which may be any JSON.
-type value struct{ text, mediaType *string }
+// A direction tells which tag names a struct's fields. IndexCreate, for one, is both a request and part of a reply.
+type direction string
 
-// decode reads raw, which is valid JSON and not null.
-func (f field) decode(raw json.RawMessage) (err error) {
-	switch target := f.target.(type) {
-	case value:
-		if raw[0] == '"' {
-			*target.text, err = wire.Unquote(raw)
-			return err
-		}
-		*target.text = string(raw)
-		if *target.mediaType == "" {
-			*target.mediaType = "application/json"
-		}
-		return nil
-	case *any:
-		*target, err = decodeBound(raw)
-		return err
-	case *string, **string, *time.Time:
-		text, err := wire.Unquote(raw)
-		if err != nil {
-			return err
-		}
-		return f.parse(text)
-	case *time.Duration:
-		*target, err = decodeDelay(raw)
-		return err
-	case **time.Duration:
-		*target = new(time.Duration)
-		**target, err = decodeDelay(raw)
-		return err
-	case json.Unmarshaler:
-		return target.UnmarshalJSON(raw)
-	}
-	if json.Unmarshal(raw, f.target) == nil {
-		return nil
-	}
-	if _, isBool := f.target.(*bool); isBool {
-		return errors.New("must be true or false")
-	}
-	return errors.New("must be a whole number that fits 64 bits")
+const (
+	inRequest direction = "op"
+	inReply   direction = "json"
+)
+
+// A declaration is what a struct's tags say of one of its fields.
+type declaration struct {
+	name   string
+	traits trait
+	// index leads to the field, as in reflect.Value.FieldByIndex.
+	index []int
 }
 
-// parse reads the field from text, such as a query parameter.
-func (f field) parse(text string) (err error) {
-	switch target := f.target.(type) {
-	case value:
-		*target.text = text
-	case *string:
-		*target = text
-	case **string:
-		*target = &text
-	case *any:
-		*target = text
-	case *TTL:
-		*target, err = ParseTTL(text)
-	case *time.Time:
-		if *target, err = time.Parse(time.RFC3339, text); err != nil || target.IsZero() {
-			return errors.New("must be an RFC 3339 time such as 2030-01-31T12:00:00Z (in a URL, + is %2B)")
-		}
-	case *bool:
-		if *target = text == "" || text == "true" || text == "1"; !*target && text != "false" && text != "0" {
-			return errors.New("must be true or false")
-		}
-	default:
-		if text == "null" {
-			text = ""
-		}
-		return f.decode([]byte(text))
-	}
-	return err
+func (d declaration) is(t trait) bool { return d.traits&t != 0 }
+
+// isNamed reports whether the field goes by a name, and whether that is the name of its base64 form.
+func (d declaration) isNamed(name string) (matches, encoded bool) {
+	encoded = d.is(anyBytes) && name != d.name && strings.TrimSuffix(name, "64") == d.name
+	return encoded || name == d.name, encoded
 }
 
-// appendTo adds the field to a JSON object if it is set.
-func (f field) appendTo(b []byte) ([]byte, error) {
-	if !f.is(required) && f.isZero() {
-		return b, nil
-	}
-	b = append(append(b, `,"`...), f.name...)
-	target := f.target
-	switch v := target.(type) {
-	case value:
-		target = v.text
-	case **string:
-		target = *v
-	case **time.Duration:
-		target = *v
-	}
-	switch target := target.(type) {
-	case *string:
-		// Text is easier to read, but long text must not outgrow its base64.
-		if once, _, isText := wire.EscapedSize(*target); f.is(binary) && (!isText || once > len(*target)*4/3+MaxKey) {
-			return jsontext.AppendQuote(append(b, `64":`...), wire.Base64(*target))
-		}
-		return jsontext.AppendQuote(append(b, `":`...), *target)
-	case *TTL:
-		return jsontext.AppendQuote(append(b, `":`...), target.String())
-	case *time.Duration:
-		return jsontext.AppendQuote(append(b, `":`...), target.String())
-	case *members:
-		return target.appendTo(append(b, `":`...))
-	}
-	text, err := wire.Marshal(target)
-	return append(append(b, `":`...), text...), err
+// parsedTags holds a []declaration for each taggedStruct that has been used.
+var parsedTags sync.Map
+
+type taggedStruct struct {
+	reflect.Type
+	direction
 }
+
+// declarations returns the fields of a struct that go on the wire, in order. The caller must not change them.
+func declarations(t reflect.Type, in direction) []declaration {
+	key := taggedStruct{t, in}
+	if parsed, ok := parsedTags.Load(key); ok {
+		return parsed.([]declaration)
+	}
+	var all []declaration
+	for _, f := range reflect.VisibleFields(t) {
+		if d := declare(f, in); d.name != "" && d.name != "-" {
+			all = append(all, d)
+		}
+	}
+	parsedTags.Store(key, all)
+	return all
+}
+
+func declare(f reflect.StructField, in direction) declaration {
+	name, options, _ := strings.Cut(f.Tag.Get(string(in)), ",")
+	d := declaration{name: name, index: f.Index}
+	for _, word := range strings.Split(f.Tag.Get("op"), ",")[1:] {
+		if traitNamed[word] == 0 {
+			panic("op: the tag of " + f.Name + " has the unknown trait " + word) // make generate meets every tag
+		}
+		d.traits |= traitNamed[word]
+	}
+	if in == inReply {
+		d.traits &^= required
+		if !strings.HasPrefix(options, "omit") {
+			d.traits |= required
+		}
+	}
+	return d
+}
+
+// A field is a declaration, with a pointer to that field of one request or reply.
+type field struct {
+	declaration
+	target any
+}
+
+// fieldsOf returns the fields of the struct that object points to.
+func fieldsOf(object any, in direction) []field {
+	v := reflect.ValueOf(object).Elem()
+	declared := declarations(v.Type(), in)
+	fields := make([]field, len(declared))
+	for i, d := range declared {
+		fields[i] = field{d, v.FieldByIndex(d.index).Addr().Interface()}
+	}
+	return fields
+}
+
+// value returns what the field holds.
+func (f field) value() reflect.Value { return reflect.ValueOf(f.target).Elem() }

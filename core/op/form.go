@@ -45,7 +45,8 @@ func (form Form) Take(name string) (text string, found bool, err error) {
 		return "", false, nil
 	}
 	delete(form, name)
-	if text, err = wire.Unquote(raw); err != nil {
+	text, err = wire.Unquote(raw)
+	if err != nil {
 		return "", true, Errorf(ErrInvalid, "%q %v", name, err)
 	}
 	return text, true, nil
@@ -72,46 +73,51 @@ func (form Form) blank() (Op, error) {
 	return New(kind)
 }
 
+// errNotSet is for a null in a field that takes it for "not set".
 var errNotSet = errors.New("is null")
 
 // Fill decodes the form into o, and refuses any field that o does not have.
 func (form Form) Fill(o Op) error {
-	return fill(o, "field", form, func(f field, raw json.RawMessage, encoded bool) error {
-		switch {
-		case string(raw) == "null" && f.is(noNull|required):
-			return errors.New("must not be null")
-		case string(raw) == "null":
-			return errNotSet
-		case !encoded:
-			return f.decode(raw)
-		}
-		text, err := wire.Unquote(raw)
-		if err != nil {
-			return err
-		}
-		return parseEncoded(f, text)
-	}, o.fields())
+	return fill(o.Kind(), "field", requestFields(o), form, setFromJSON)
+}
+
+func setFromJSON(f field, raw json.RawMessage, encoded bool) error {
+	switch {
+	case string(raw) == "null" && f.is(notNull|required):
+		return errors.New("must not be null")
+	case string(raw) == "null":
+		return errNotSet
+	case !encoded:
+		return f.decode(raw)
+	}
+	text, err := wire.Unquote(raw)
+	if err != nil {
+		return err
+	}
+	return f.parseEncoded(text)
 }
 
 // FillFromQuery sets o's fields from query parameters. Only the named fields
 // may be given, or all of them if none is named.
 func FillFromQuery(o Op, query map[string][]string, only ...string) error {
-	fields := o.fields()
+	fields := requestFields(o)
 	if len(only) > 0 {
 		fields = slices.DeleteFunc(fields, func(f field) bool { return !slices.Contains(only, f.name) })
 	}
-	return fill(o, "query parameter", query, func(f field, texts []string, encoded bool) error {
-		switch {
-		case len(texts) != 1:
-			return errors.New("must be given once")
-		case encoded:
-			return parseEncoded(f, texts[0])
-		}
-		return f.parse(texts[0])
-	}, fields)
+	return fill(o.Kind(), "query parameter", fields, query, setFromQuery)
 }
 
-func parseEncoded(f field, encoded string) error {
+func setFromQuery(f field, texts []string, encoded bool) error {
+	switch {
+	case len(texts) != 1:
+		return errors.New("must be given once")
+	case encoded:
+		return f.parseEncoded(texts[0])
+	}
+	return f.parse(texts[0])
+}
+
+func (f field) parseEncoded(encoded string) error {
 	text, err := wire.FromBase64(encoded)
 	if err != nil {
 		return errors.New("is not base64")
@@ -119,60 +125,78 @@ func parseEncoded(f field, encoded string) error {
 	return f.parse(text)
 }
 
-func fill[V any](o Op, noun string, given map[string]V, set func(f field, v V, encoded bool) error, fields []field) error {
+// fill sets fields from what was given, and refuses what is unknown, missing or malformed.
+// Its errors call the fields' owner by its name, such as "put", and each field a noun.
+func fill[V any](owner, noun string, fields []field, given map[string]V, set func(f field, v V, encoded bool) error) error {
 	for name := range given {
-		if !slices.ContainsFunc(fields, func(f field) bool { return name == f.name || f.is(binary) && f.name == strings.TrimSuffix(name, "64") }) {
-			return unknown(o, noun, name, fields)
+		if !anyIsNamed(fields, name) {
+			return Errorf(ErrInvalid, "unknown %s %.64q; %s takes %s", noun, name, owner, namesOf(fields))
 		}
 	}
 	for _, f := range fields {
 		name := f.name
-		v, found := given[name]
-		v64, encoded := given[name+"64"]
+		_, plain := given[name]
+		_, encoded := given[name+"64"]
 		switch {
-		case found && encoded:
+		case plain && encoded:
 			return Errorf(ErrInvalid, "give %q or %q, not both", name, name+"64")
 		case encoded:
-			name, v = name+"64", v64
-		case !found && f.is(required):
-			return Errorf(ErrInvalid, "%s needs %q", o.Kind(), name)
-		case !found:
+			name += "64"
+		case !plain && f.is(required):
+			return Errorf(ErrInvalid, "%s needs %q", owner, name)
+		case !plain:
 			continue
 		}
-		err := set(f, v, encoded)
-		if known, ok := errors.AsType[*Error](err); ok {
-			return known
-		} else if errors.Is(err, errNotSet) {
-			continue
-		} else if err != nil {
-			return Errorf(ErrInvalid, "%q %v", name, err)
-		}
-		if f.is(noEmpty) && f.isZero() {
-			return Errorf(ErrInvalid, "%q must not be empty or zero", name)
+		if err := f.judge(name, set(f, given[name], encoded)); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func unknown(o Op, noun, name string, fields []field) error {
-	takes := "none"
-	for i, f := range fields {
-		if i == 0 {
-			takes = f.name
-		} else {
-			takes += ", " + f.name
-		}
+// judge returns the refusal, if any, of a field that was given under a name, and whose setting returned err.
+func (f field) judge(name string, err error) error {
+	refusal, worded := errors.AsType[*Error](err)
+	switch {
+	case worded:
+		return refusal
+	case errors.Is(err, errNotSet):
+		return nil
+	case err != nil:
+		return Errorf(ErrInvalid, "%q %v", name, err)
+	case f.is(notEmpty) && f.isEmpty():
+		return Errorf(ErrInvalid, "%q must not be empty or zero", name)
 	}
-	return Errorf(ErrInvalid, "unknown %s %.64q; %s takes %s", noun, name, o.Kind(), takes)
+	return nil
+}
+
+func anyIsNamed(fields []field, name string) bool {
+	return slices.ContainsFunc(fields, func(f field) bool {
+		matches, _ := f.isNamed(name)
+		return matches
+	})
+}
+
+func namesOf(fields []field) string {
+	if len(fields) == 0 {
+		return "none"
+	}
+	var names []string
+	for _, f := range fields {
+		names = append(names, f.name)
+	}
+	return strings.Join(names, ", ")
 }
 
 // Marshal returns o's JSON form, with its "op". Equal operations give equal bytes.
 func Marshal(o Op) ([]byte, error) { return appendOp(nil, o) }
 
 func appendOp(b []byte, o Op) (_ []byte, err error) {
-	b = append(append(append(b, `{"op":"`...), o.Kind()...), '"')
-	for _, f := range o.fields() {
-		if b, err = f.appendTo(b); err != nil {
+	b = append(b, `{"op":`...)
+	b = wire.AppendQuote(b, o.Kind())
+	for _, f := range requestFields(o) {
+		b, err = f.appendTo(b)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -1,18 +1,19 @@
 package op
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"reflect"
+	"slices"
 )
 
-// Check demands a condition of a key and changes nothing. It is for use in a Txn.
+var groupOps = []Op{&Check{}, &Txn{}, &Batch{}}
+
+// Check demands a condition of a key and changes nothing. It is for use in a txn.
 type Check struct {
-	Key string
-	If  Condition
+	Key string    `op:"key,bytes,required"`
+	If  Condition `op:"if,required"`
 }
 
 // Kind implements Op.
@@ -29,31 +30,38 @@ func (o *Check) Validate() error {
 	return cmp.Or(validateKey(o.Key), o.If.validate())
 }
 
-func (o *Check) fields() []field {
-	return []field{{"key", &o.Key, binary | required}, {"if", &o.If, required}}
+func (*Check) describe() description {
+	return description{reply: keyedView, access: AccessRead}
 }
 
 // Txn runs its members in order, all or none, as if alone. Its reply is a *Results.
+//
+// It may count 50: one for each distinct key, each journal that it writes and an idempotency key,
+// and for a written key two per index, 32 per `each` index and two under a journal.
 type Txn struct {
-	Ops            []Member
-	IdempotencyKey string
+	Ops            []Member `op:"ops,required" jsonschema:"maxItems=1000"`
+	IdempotencyKey string   `op:"idempotency_key,notempty,notinmember"`
 }
 
 // Kind implements Op.
 func (*Txn) Kind() string { return "txn" }
 
 // Validate implements Op.
-func (o *Txn) Validate() error { return cmp.Or(validateMembers(o.Ops), validateOnce(o.IdempotencyKey)) }
+func (o *Txn) Validate() error {
+	return cmp.Or(validateMembers(o.Ops), validateIdempotencyKey(o.IdempotencyKey))
+}
 
-func (o *Txn) fields() []field {
-	return []field{{"ops", (*members)(&o.Ops), required}, onceField(&o.IdempotencyKey)}
+func (o *Txn) describe() description {
+	return description{reply: Results{}, access: AccessRead, writes: anyWrites(o.Ops), largeReply: true}
 }
 
 // Batch runs its members independently, in order per key. Its reply is an *Outcomes.
+//
+// A malformed or oversized member refuses the whole request.
 type Batch struct {
-	Ops []Member
+	Ops []Member `op:"ops,required" jsonschema:"maxItems=1000"`
 	// IdempotencyKey covers each member by its place.
-	IdempotencyKey string
+	IdempotencyKey string `op:"idempotency_key,notempty,notinmember"`
 }
 
 // Kind implements Op.
@@ -61,17 +69,22 @@ func (*Batch) Kind() string { return "batch" }
 
 // Validate implements Op.
 func (o *Batch) Validate() error {
-	return cmp.Or(validateMembers(o.Ops), validateOnce(o.IdempotencyKey))
+	return cmp.Or(validateMembers(o.Ops), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (o *Batch) fields() []field {
-	return []field{{"ops", (*members)(&o.Ops), required}, onceField(&o.IdempotencyKey)}
+func (o *Batch) describe() description {
+	return description{reply: Outcomes{}, access: AccessRead, writes: anyWrites(o.Ops), largeReply: true}
+}
+
+func anyWrites(ops []Member) bool {
+	return slices.ContainsFunc(ops, func(m Member) bool { return Describe(m).Writes })
 }
 
 // At returns err as the fault of the member at the given place.
 func At(place int, err error) *Error {
 	e := *AsError(err)
-	e.Member, e.Message = &place, fmt.Sprintf("member %d: %s", place, e.Message)
+	e.Member = &place
+	e.Message = fmt.Sprintf("member %d: %s", place, e.Message)
 	return &e
 }
 
@@ -84,25 +97,34 @@ func validateMembers(ops []Member) error {
 		return tooManyMembers()
 	}
 	for i, member := range ops {
-		if member == nil {
-			return At(i, Errorf(ErrInvalid, "it is nil"))
-		}
-		if kindOf(member) == nil {
-			return At(i, Errorf(ErrInvalid, "%T is not an operation of package op", member))
-		}
-		if key := IdempotencyKey(member); key != nil && *key != "" {
-			return At(i, Errorf(ErrInvalid, `"idempotency_key" belongs beside "ops", not in a member`))
-		}
-		if get, ok := member.(*Get); ok && get.Revision != nil {
-			return At(i, Errorf(ErrInvalid, `a get with "revision" cannot be a member; send it by itself`))
-		}
-		if err := member.Validate(); err != nil {
+		if err := validateMember(member); err != nil {
 			return At(i, err)
 		}
 	}
 	return nil
 }
 
+func validateMember(member Member) error {
+	if member == nil {
+		return Errorf(ErrInvalid, "it is nil")
+	}
+	if !isListed(member) {
+		return Errorf(ErrInvalid, "%T is not an operation of package op", member)
+	}
+	request := reflect.ValueOf(member).Elem()
+	for _, d := range declarations(request.Type(), inRequest) {
+		if !d.is(notInMember) || request.FieldByIndex(d.index).IsZero() {
+			continue
+		}
+		if d.name == idempotencyField {
+			return Errorf(ErrInvalid, `%q belongs beside "ops", not in a member`, d.name)
+		}
+		return Errorf(ErrInvalid, `a %s with %q cannot be a member; send it by itself`, member.Kind(), d.name)
+	}
+	return member.Validate()
+}
+
+// members is the field "ops".
 type members []Member
 
 func (ms *members) appendTo(b []byte) (_ []byte, err error) {
@@ -111,16 +133,17 @@ func (ms *members) appendTo(b []byte) (_ []byte, err error) {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		if b, err = appendOp(b, member); err != nil {
+		b, err = appendOp(b, member)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return append(b, ']'), nil
 }
 
-// UnmarshalJSON takes members one by one, so that a million of them cost no memory.
-func (ms *members) UnmarshalJSON(data []byte) error {
-	list := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// decode takes members one by one, so that a million of them cost no memory.
+func (ms *members) decode(data []byte) error {
+	list := newDecoder(data)
 	if start, err := list.ReadToken(); err != nil || start.Kind() != '[' {
 		return errors.New("must be a list of operations")
 	}

@@ -11,24 +11,27 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
+var indexOps = []Op{&IndexCreate{}, &IndexList{}, &IndexDrop{}}
+
 // IndexCreate declares an index, which maintenance then builds. Its reply is an
 // *Index. The same definition again succeeds, and builds a failed index anew.
 type IndexCreate struct {
-	Name string `json:"name"`
+	Name string `op:"name,required" json:"name" schema:"Name"`
 	// Prefix selects the keys whose values are indexed.
-	Prefix string `json:"-"`
+	Prefix string `op:"prefix,bytes,notnull" json:"prefix"`
 	// Field is a dotted path into the JSON value.
-	Field  string `json:"field,omitempty"`
-	Unique bool   `json:"unique"`
+	Field string `op:"field,notnull,choice" json:"field,omitempty" schema:"FieldPath"`
+	// Unique refuses a second record with the same field.
+	Unique bool `op:"unique" json:"unique"`
 	// Clustered keeps a copy of each record in the index, so a query needs no second read.
-	Clustered  bool `json:"clustered"`
-	IgnoreCase bool `json:"ignore_case"`
+	Clustered  bool `op:"clustered" json:"clustered"`
+	IgnoreCase bool `op:"ignore_case" json:"ignore_case"`
 	// Fields, in place of Field, sorts by the first, then the second, and so on.
-	Fields FieldList `json:"fields,omitzero"`
-	// Each makes an entry for each distinct element of the array at Field.
-	Each bool `json:"each,omitempty"`
+	Fields FieldList `op:"fields,notnull,choice" json:"fields,omitzero"`
+	// Each makes an entry for each of up to 16 distinct elements of the array at Field.
+	Each bool `op:"each" json:"each,omitempty"`
 	// Escapes makes `\.` in a path a dot in a name, and `\\` a backslash.
-	Escapes bool `json:"escapes,omitempty"`
+	Escapes bool `op:"escapes" json:"escapes,omitempty"`
 }
 
 // A FieldList is two to four dotted paths, and then empty strings.
@@ -86,9 +89,11 @@ func (*IndexCreate) Kind() string { return "index.create" }
 
 // Validate implements Op.
 func (o *IndexCreate) Validate() error {
-	what, paths := `"field"`, o.Paths()
+	what := `"field"`
+	paths := o.Paths()
 	if o.Fields != (FieldList{}) {
-		switch what = `each of "fields"`; {
+		what = `each of "fields"`
+		switch {
 		case o.Field != "":
 			return Errorf(ErrInvalid, `give "field" or "fields", not both`)
 		case o.Each:
@@ -110,15 +115,11 @@ func (o *IndexCreate) Validate() error {
 	return cmp.Or(ValidateName("the index", o.Name), within(`"prefix"`, len(o.Prefix), MaxKey))
 }
 
-func (o *IndexCreate) fields() []field {
-	return []field{
-		{"name", &o.Name, required}, {"prefix", &o.Prefix, binary | noNull}, {"field", &o.Field, noNull},
-		{"unique", &o.Unique, plain}, {"clustered", &o.Clustered, plain}, {"ignore_case", &o.IgnoreCase, plain},
-		{"fields", &o.Fields, noNull}, {"each", &o.Each, plain}, {"escapes", &o.Escapes, plain},
-	}
+func (*IndexCreate) describe() description {
+	return description{reply: Index{}, access: AccessAdmin, writes: true}
 }
 
-// IndexList lists the indexes. Its reply is an *Indexes.
+// IndexList lists the indexes, in the order of their creation. Its reply is an *Indexes.
 type IndexList struct{}
 
 // Kind implements Op.
@@ -127,11 +128,13 @@ func (*IndexList) Kind() string { return "index.list" }
 // Validate implements Op.
 func (*IndexList) Validate() error { return nil }
 
-func (*IndexList) fields() []field { return nil }
+func (*IndexList) describe() description {
+	return description{reply: Indexes{}, access: AccessAdmin}
+}
 
 // IndexDrop removes an index. Its reply is the *Index as it was.
 type IndexDrop struct {
-	Name string
+	Name string `op:"name,required" schema:"Name"`
 }
 
 // Kind implements Op.
@@ -140,7 +143,9 @@ func (*IndexDrop) Kind() string { return "index.drop" }
 // Validate implements Op.
 func (o *IndexDrop) Validate() error { return ValidateName("the index", o.Name) }
 
-func (o *IndexDrop) fields() []field { return []field{{"name", &o.Name, required}} }
+func (*IndexDrop) describe() description {
+	return description{reply: Index{}, access: AccessAdmin, writes: true}
+}
 
 // Indexes is the reply to IndexList.
 type Indexes struct {
@@ -157,38 +162,41 @@ const (
 // An Index is a definition and its state.
 type Index struct {
 	IndexCreate
-	State string `json:"state"`
-	// Error says why a build failed.
+	State string `json:"state" jsonschema:"enum=building,enum=ready,enum=failed"`
+	// Error says why a build failed, with the keys at fault.
 	Error string `json:"error,omitempty"`
 }
 
-type plainIndex Index
-
-type indexJSON struct {
-	*plainIndex
-	prefixJSON
-	Paths []string `json:"paths,omitempty"`
+// A listedIndex is an Index as a reply spells it.
+//
+// A release before format 3 exports only the fields that it knows. So that its export of an
+// index which needs that format cannot be imported as a plain index, it must find no field there.
+type listedIndex struct {
+	Index
+	// Paths stands in place of Field or Fields in an index with Escapes.
+	Paths []string `json:"paths,omitzero" op:",choice" jsonschema:"minItems=1,maxItems=4"`
 }
 
 // MarshalJSON implements json.Marshaler.
 func (x Index) MarshalJSON() ([]byte, error) {
-	j := indexJSON{plainIndex: (*plainIndex)(&x), prefixJSON: splitPrefix(x.Prefix)}
+	listed := listedIndex{Index: x}
 	if x.Escapes {
-		j.Paths = x.Paths()
-		x.Field = ""
-		x.Fields = FieldList{}
+		listed.Paths = x.Paths()
+		listed.Field = ""
+		listed.Fields = FieldList{}
 	}
-	return wire.Marshal(j)
+	return marshalReply(&listed)
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (x *Index) UnmarshalJSON(data []byte) error {
-	j := indexJSON{plainIndex: (*plainIndex)(x)}
-	err := decodeJoined(data, &j, &x.Prefix)
-	if len(j.Paths) == 1 {
-		x.Field = j.Paths[0]
+	var listed listedIndex
+	err := unmarshalReply(data, &listed)
+	*x = listed.Index
+	if len(listed.Paths) == 1 {
+		x.Field = listed.Paths[0]
 	} else {
-		copy(x.Fields[:], j.Paths)
+		copy(x.Fields[:], listed.Paths)
 	}
 	return err
 }

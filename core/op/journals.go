@@ -2,20 +2,18 @@ package op
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 	"time"
-
-	"github.com/ringkv/ringkv/internal/base/wire"
 )
+
+var journalOps = []Op{&JournalCreate{}, &JournalList{}, &JournalDrop{}, &JournalErase{}}
 
 // JournalCreate starts recording every change of the keys under a prefix. Its
 // reply is a *Journal. The same definition again succeeds.
 type JournalCreate struct {
-	Name   string `json:"name"`
-	Prefix string `json:"-"`
-	// Keep is how long a change is kept: an hour or more, or Never for ever. It is 30 days if zero.
-	Keep TTL `json:"keep"`
+	Name   string `op:"name,required" json:"name" schema:"Name"`
+	Prefix string `op:"prefix,bytes,notnull" json:"prefix"`
+	// Keep is how long a change is kept: an hour or more, or "never" for ever. It is 30 days by default.
+	Keep TTL `op:"keep,notnull" json:"keep"`
 }
 
 // Kind implements Op.
@@ -29,8 +27,8 @@ func (o *JournalCreate) Validate() error {
 	return cmp.Or(ValidateName("the journal", o.Name), within(`"prefix"`, len(o.Prefix), MaxKey))
 }
 
-func (o *JournalCreate) fields() []field {
-	return []field{{"name", &o.Name, required}, {"prefix", &o.Prefix, binary | noNull}, {"keep", &o.Keep, noNull}}
+func (*JournalCreate) describe() description {
+	return description{reply: Journal{}, access: AccessAdmin, writes: true}
 }
 
 // JournalList lists the journals. Its reply is a *Journals.
@@ -42,11 +40,13 @@ func (*JournalList) Kind() string { return "journal.list" }
 // Validate implements Op.
 func (*JournalList) Validate() error { return nil }
 
-func (*JournalList) fields() []field { return nil }
+func (*JournalList) describe() description {
+	return description{reply: Journals{}, access: AccessAdmin}
+}
 
 // JournalDrop removes a journal and all its changes. Its reply is the *Journal as it was.
 type JournalDrop struct {
-	Name string
+	Name string `op:"name,required" schema:"Name"`
 }
 
 // Kind implements Op.
@@ -55,14 +55,16 @@ func (*JournalDrop) Kind() string { return "journal.drop" }
 // Validate implements Op.
 func (o *JournalDrop) Validate() error { return ValidateName("the journal", o.Name) }
 
-func (o *JournalDrop) fields() []field { return []field{{"name", &o.Name, required}} }
+func (*JournalDrop) describe() description {
+	return description{reply: Journal{}, access: AccessAdmin, writes: true}
+}
 
 // JournalErase removes the values, types and metas from a key's changes, which
 // stay. It is for a leaked secret: replace the value first. Its reply is an *Erased.
 type JournalErase struct {
-	Key string
+	Key string `op:"key,bytes,required"`
 	// Cursor is the previous reply's.
-	Cursor string
+	Cursor string `op:"cursor"`
 }
 
 // Kind implements Op.
@@ -71,33 +73,22 @@ func (*JournalErase) Kind() string { return "journal.erase" }
 // Validate implements Op.
 func (o *JournalErase) Validate() error { return validateKey(o.Key) }
 
-func (o *JournalErase) fields() []field {
-	return []field{{"key", &o.Key, binary | required}, {"cursor", &o.Cursor, plain}}
+func (*JournalErase) describe() description {
+	return description{reply: Erased{}, access: AccessAdmin, writes: true, repeatable: true}
 }
 
 // Erased is the reply to JournalErase.
 type Erased struct {
-	Key string `json:"-"`
+	Key string `json:"key" op:",bytes"`
 	// Cursor is set if changes may remain.
 	Cursor string `json:"cursor,omitempty"`
 }
 
-type plainErased Erased
-
-type erasedJSON struct {
-	keyJSON
-	*plainErased
-}
-
 // MarshalJSON implements json.Marshaler.
-func (e Erased) MarshalJSON() ([]byte, error) {
-	return wire.Marshal(erasedJSON{splitKey(e.Key), (*plainErased)(&e)})
-}
+func (e Erased) MarshalJSON() ([]byte, error) { return marshalReply(&e) }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (e *Erased) UnmarshalJSON(data []byte) error {
-	return decodeJoined(data, &erasedJSON{plainErased: (*plainErased)(e)}, &e.Key)
-}
+func (e *Erased) UnmarshalJSON(data []byte) error { return unmarshalReply(data, e) }
 
 // Journals is the reply to JournalList.
 type Journals struct {
@@ -113,35 +104,13 @@ const (
 // A Journal is a definition and its state.
 type Journal struct {
 	JournalCreate
-	State string `json:"state"`
+	State string `json:"state" jsonschema:"enum=starting,enum=ready"`
 	// Revision is the newest.
 	Revision int64 `json:"revision"`
 }
 
-type plainJournal Journal
-
-type journalJSON struct {
-	*plainJournal
-	prefixJSON
-}
-
 // MarshalJSON implements json.Marshaler.
-func (j Journal) MarshalJSON() ([]byte, error) {
-	return wire.Marshal(struct {
-		journalJSON
-		Keep string `json:"keep"`
-	}{journalJSON{(*plainJournal)(&j), splitPrefix(j.Prefix)}, j.Keep.short()})
-}
+func (j Journal) MarshalJSON() ([]byte, error) { return marshalReply(&j) }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (j *Journal) UnmarshalJSON(data []byte) error {
-	return decodeJoined(data, &journalJSON{plainJournal: (*plainJournal)(j)}, &j.Prefix)
-}
-
-// short is String as people write it: "30d", "1h30m".
-func (t TTL) short() string {
-	if t > 0 && time.Duration(t)%day == 0 {
-		return strconv.FormatInt(int64(time.Duration(t)/day), 10) + "d"
-	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(t.String())
-}
+func (j *Journal) UnmarshalJSON(data []byte) error { return unmarshalReply(data, j) }

@@ -10,14 +10,16 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
+var keyOps = []Op{&Get{}, &Put{}, &Delete{}}
+
 // Get reads a key's entry.
 type Get struct {
-	Key string
+	Key string `op:"key,bytes,required"`
 	// MaxAge allows an answer that old, on a get of its own. Over HTTP it is
 	// Cache-Control: max-age, and the JSON form does not have it.
 	MaxAge time.Duration
 	// Revision asks a journal for the entry as it was just after that revision, on a get of its own.
-	Revision *int64
+	Revision *int64 `op:"revision,notnull,notinmember"`
 }
 
 // Kind implements Op.
@@ -31,23 +33,23 @@ func (o *Get) Validate() error {
 	return cmp.Or(validateKey(o.Key), Point{Revision: o.Revision}.validate("revision"))
 }
 
-func (o *Get) fields() []field {
-	return []field{{"key", &o.Key, binary | required}, {"revision", &o.Revision, noNull}}
+func (*Get) describe() description {
+	return description{reply: entryView, access: AccessRead}
 }
 
 // Put stores a value, with a new version.
 type Put struct {
-	Key, Value string
-	// TTL and Expires exclude each other. With neither, the token's default applies.
-	TTL     TTL
-	Expires time.Time
+	Key string `op:"key,bytes,required"`
 	// Type is the value's media type.
-	Type string
+	Type  string `op:"type" jsonschema:"maxLength=256"`
+	Value string `op:"value,bytes,json,required" schema:"JsonValue"`
+	// TTL and Expires exclude each other. With neither, the token's default applies.
+	TTL     TTL       `op:"ttl,notnull"`
+	Expires time.Time `op:"expires,notnull"`
 	// Meta is a JSON object. It is stored without its white space.
-	Meta json.RawMessage
-	If   Condition
-	// IdempotencyKey makes the write apply once.
-	IdempotencyKey string
+	Meta           json.RawMessage `op:"meta"`
+	If             Condition       `op:"if,notnull"`
+	IdempotencyKey string          `op:"idempotency_key,notempty,notinmember"`
 }
 
 // Kind implements Op.
@@ -75,28 +77,21 @@ func (o *Put) Validate() error {
 		within("the value", len(o.Value), MaxValue),
 		within(`"type"`, len(o.Type), MaxType),
 		within(`"meta"`, len(meta), MaxMeta),
-		o.TTL.validate("ttl", true), o.If.validate(), validateOnce(o.IdempotencyKey),
+		o.TTL.validate("ttl", true),
+		o.If.validate(),
+		validateIdempotencyKey(o.IdempotencyKey),
 	)
 }
 
-func (o *Put) fields() []field {
-	return []field{
-		{"key", &o.Key, binary | required},
-		{"type", &o.Type, plain}, // before the value, which may bring a default
-		{"value", value{&o.Value, &o.Type}, binary | required},
-		{"ttl", &o.TTL, noNull},
-		{"expires", &o.Expires, noNull},
-		{"meta", &o.Meta, plain},
-		{"if", &o.If, noNull},
-		onceField(&o.IdempotencyKey),
-	}
+func (*Put) describe() description {
+	return description{reply: storedView, access: AccessWrite, writes: true}
 }
 
 // Delete removes a key, whether or not it exists.
 type Delete struct {
-	Key            string
-	If             Condition
-	IdempotencyKey string
+	Key            string    `op:"key,bytes,required"`
+	If             Condition `op:"if,notnull"`
+	IdempotencyKey string    `op:"idempotency_key,notempty,notinmember"`
 }
 
 // Kind implements Op.
@@ -107,9 +102,9 @@ func (o *Delete) Target() string { return o.Key }
 
 // Validate implements Op.
 func (o *Delete) Validate() error {
-	return cmp.Or(validateKey(o.Key), o.If.validate(), validateOnce(o.IdempotencyKey))
+	return cmp.Or(validateKey(o.Key), o.If.validate(), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (o *Delete) fields() []field {
-	return []field{{"key", &o.Key, binary | required}, {"if", &o.If, noNull}, onceField(&o.IdempotencyKey)}
+func (*Delete) describe() description {
+	return description{reply: deletedView, access: AccessWrite, writes: true}
 }

@@ -1,5 +1,7 @@
 package op
 
+var maintainOps = []Op{&Maintain{}}
+
 // Maintain does one bounded slice of pending work. Its reply is a *Progress.
 type Maintain struct{}
 
@@ -9,7 +11,9 @@ func (*Maintain) Kind() string { return "maintain" }
 // Validate implements Op.
 func (*Maintain) Validate() error { return nil }
 
-func (*Maintain) fields() []field { return nil }
+func (*Maintain) describe() description {
+	return description{reply: Progress{}, access: AccessAdmin, writes: true, repeatable: true}
+}
 
 // Progress is the reply to Maintain.
 type Progress struct {

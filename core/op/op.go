@@ -2,6 +2,20 @@
 // one JSON form, for server and client alike.
 //
 // Keys and values are strings of any bytes. A field left at zero is not set.
+//
+// # How an operation is described
+//
+// An operation is a struct, whose tags and comments describe its fields, and a describe method,
+// which names its reply, the access that it needs, whether it may be sent again, and how a server
+// admits it. Requests are read and written by those tags. From the same source, make generate
+// derives the OpenAPI file, the other clients' wire types and retry tables, and the manual's table.
+//
+//   - The op tag holds a request's name for the field, and then its traits, which field.go explains.
+//   - The json tag holds a reply's name for it. With no omit option, every reply has it.
+//   - The schema tag names a schema in internal/generate/base.yaml, where the Go type says too little.
+//   - The jsonschema tag adds bounds or an enum to the schema.
+//
+// Receipts store a hash of a request's JSON, so the order of a released operation's fields must stay.
 package op
 
 import "strings"
@@ -13,7 +27,7 @@ type Op interface {
 	// Validate checks the fields against each other and against the limits.
 	Validate() error
 
-	fields() []field
+	describe() description
 }
 
 // A Member is an operation on one key. Its reply is a *Result.

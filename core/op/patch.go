@@ -13,22 +13,24 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
+var patchOps = []Op{&Patch{}}
+
 // Patch changes part of a value that is a JSON object, atomically. The key keeps
 // its type and meta, and the other members their order and digits. Its reply is that of a Get.
 type Patch struct {
-	Key string
+	Key string `op:"key,bytes,required"`
 	// Merge is a JSON merge patch (RFC 7396), and must be an object.
-	Merge json.RawMessage
+	Merge json.RawMessage `op:"merge,notnull"`
 	// Add applies after Merge.
-	Add Additions
+	Add Additions `op:"add,notnull"`
 	// Upsert starts a missing key as {}, of type application/json.
-	Upsert bool
+	Upsert bool `op:"upsert"`
 	// TTL, if set, replaces the key's expiry.
-	TTL            TTL
-	If             Condition
-	IdempotencyKey string
+	TTL            TTL       `op:"ttl,notnull"`
+	If             Condition `op:"if,notnull"`
+	IdempotencyKey string    `op:"idempotency_key,notempty,notinmember"`
 	// Escapes makes `\.` in a path of Add a dot in a name, and `\\` a backslash.
-	Escapes bool
+	Escapes bool `op:"escapes"`
 }
 
 // Additions maps dotted paths to what to add to the integers there. A missing field counts from 0.
@@ -54,14 +56,17 @@ func (o *Patch) Validate() error {
 		}
 		return Errorf(ErrInvalid, `"merge" (the body of a PATCH) must be a JSON object, such as {"name":"Ada","old":null}`)
 	}
-	return cmp.Or(validateKey(o.Key), o.Add.validate(o.Escapes), o.TTL.validate("ttl", true), o.If.validate(), validateOnce(o.IdempotencyKey))
+	return cmp.Or(
+		validateKey(o.Key),
+		o.Add.validate(o.Escapes),
+		o.TTL.validate("ttl", true),
+		o.If.validate(),
+		validateIdempotencyKey(o.IdempotencyKey),
+	)
 }
 
-func (o *Patch) fields() []field {
-	return []field{
-		{"key", &o.Key, binary | required}, {"merge", &o.Merge, noNull}, {"add", &o.Add, noNull}, {"upsert", &o.Upsert, plain},
-		{"ttl", &o.TTL, noNull}, {"if", &o.If, noNull}, onceField(&o.IdempotencyKey), {"escapes", &o.Escapes, plain},
-	}
+func (*Patch) describe() description {
+	return description{reply: summaryView, access: AccessWrite, writes: true, largeReply: true}
 }
 
 func (a Additions) validate(escapes bool) error {
@@ -90,7 +95,8 @@ func (a *Additions) UnmarshalJSON(raw []byte) (err error) {
 	}
 	*a = make(Additions, len(given))
 	for path, number := range given {
-		if (*a)[path], err = strconv.ParseInt(string(number), 10, 64); err != nil {
+		(*a)[path], err = strconv.ParseInt(string(number), 10, 64)
+		if err != nil {
 			return malformed
 		}
 	}

@@ -11,24 +11,28 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
+var queryOps = []Op{&Query{}}
+
 // Query returns records in the order of an index's field: false, true, numbers,
-// strings. Its reply is a *Page, with values. With no bounds it walks the whole index.
+// strings. With no bounds it walks the whole index. Its reply is a *Page, with values, or a *Tally.
+//
+// In Go a bound is a string, a bool, or a number such as a json.Number, and a list of them a []any.
 type Query struct {
-	Index string
-	// Eq, Prefix and the pair of Start (included) and End (excluded) exclude each
-	// other. A bound is a string, a boolean, or a number such as a json.Number.
-	//
-	// On an index of several fields Eq is a []any, with values for the leading
-	// ones. Prefix, or Start and End, may then be given for the next.
-	Eq         any
-	Prefix     *string
-	Start, End any
-	Reverse    bool
-	// Limit is the most entries on a page, 100 if zero.
-	Limit  int
-	Cursor string
-	// Count makes the reply a *Tally, in place of entries.
-	Count bool
+	Index string `op:"index,required" schema:"Name"`
+	// Eq, Prefix and the pair of Start (included) and End (excluded) exclude each other.
+	// On an index of several fields Eq is a list, with values for the leading ones.
+	// Prefix, or Start and End, may then be given for the next.
+	Eq any `op:"eq,bytes,notnull" schema:"Equals"`
+	// Prefix matches the strings that start so.
+	Prefix  *string `op:"prefix,bytes,notnull"`
+	Start   any     `op:"start,bytes" schema:"Bound"`
+	End     any     `op:"end,bytes" schema:"Bound"`
+	Reverse bool    `op:"reverse"`
+	// Limit is the most entries on a page, 100 by default.
+	Limit  int    `op:"limit,notempty"`
+	Cursor string `op:"cursor"`
+	// Count asks for the number of matches, in place of entries.
+	Count bool `op:"count"`
 }
 
 // A Tally is the reply to a Query with Count.
@@ -38,6 +42,8 @@ type Tally struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
+var matchesView = &view{name: "Matches", of: Page{}, or: Tally{}, never: []string{"prefixes"}}
+
 // Kind implements Op.
 func (*Query) Kind() string { return "query" }
 
@@ -45,10 +51,11 @@ func (*Query) Kind() string { return "query" }
 func (o *Query) Validate() error {
 	ranged := o.Start != nil || o.End != nil
 	leading, isList := o.Eq.([]any)
+	exact := o.Eq != nil && !isList
 	switch {
-	case o.Eq != nil && !isList && (o.Prefix != nil || ranged) || o.Prefix != nil && ranged:
+	case exact && (o.Prefix != nil || ranged), o.Prefix != nil && ranged:
 		return Errorf(ErrInvalid, `give only one of "eq", "prefix", and "start" with "end"`)
-	case isList && (len(leading) == 0 || len(leading) > len(FieldList{}) || slices.ContainsFunc(leading, func(v any) bool { return v == nil })):
+	case isList && (len(leading) == 0 || len(leading) > len(FieldList{}) || slices.Contains(leading, nil)):
 		return Errorf(ErrInvalid, `"eq" %v`, errLeading)
 	case o.Count && o.Limit != 0:
 		return Errorf(ErrInvalid, `"count" counts the whole range, so it takes no "limit"`)
@@ -65,17 +72,16 @@ func (o *Query) Validate() error {
 		prefix = *o.Prefix
 	}
 	return cmp.Or(
-		ValidateName("the index", o.Index), validateLimit(o.Limit),
-		validateBound(`"prefix"`, prefix), validateBound(`"start"`, o.Start), validateBound(`"end"`, o.End),
+		ValidateName("the index", o.Index),
+		validateLimit(o.Limit),
+		validateBound(`"prefix"`, prefix),
+		validateBound(`"start"`, o.Start),
+		validateBound(`"end"`, o.End),
 	)
 }
 
-func (o *Query) fields() []field {
-	return []field{
-		{"index", &o.Index, required}, {"eq", &o.Eq, binary | noNull}, {"prefix", &o.Prefix, binary | noNull},
-		{"start", &o.Start, binary}, {"end", &o.End, binary},
-		{"reverse", &o.Reverse, plain}, {"limit", &o.Limit, noEmpty}, {"cursor", &o.Cursor, plain}, {"count", &o.Count, plain},
-	}
+func (*Query) describe() description {
+	return description{reply: matchesView, access: AccessRead, largeReply: true}
 }
 
 func validateBound(name string, bound any) error {
@@ -124,7 +130,8 @@ func decodeLeading(raw json.RawMessage) (any, error) {
 	for _, element := range elements {
 		if element == nil {
 			break
-		} else if element[0] == '[' {
+		}
+		if element[0] == '[' {
 			return nil, errBound
 		}
 		bound, err := decodeBound(element)

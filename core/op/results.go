@@ -1,17 +1,17 @@
 package op
 
-import (
-	"github.com/ringkv/ringkv/internal/base/wire"
-)
+import "github.com/ringkv/ringkv/internal/base/wire"
 
-// Results is the reply to Txn. A get of a missing key has a nil result.
+// Results is the reply to Txn.
 type Results struct {
+	// Results has one for each member. A get of a missing key has none, which is null in JSON.
 	Results []*Result `json:"results"`
 }
 
 // MarshalJSON implements json.Marshaler.
 func (r Results) MarshalJSON() ([]byte, error) {
-	maxText, list := maxTextPerValue(r.Results), make([]*resultJSON, len(r.Results))
+	maxText := maxTextPerValue(r.Results)
+	list := make([]*resultJSON, len(r.Results))
 	for i, result := range r.Results {
 		if result != nil {
 			list[i] = result.json(maxText)
@@ -38,17 +38,19 @@ type outcomeJSON[R any] struct {
 
 // MarshalJSON implements json.Marshaler.
 func (o Outcomes) MarshalJSON() ([]byte, error) {
-	results, list := make([]*Result, len(o.Results)), make([]outcomeJSON[resultJSON], len(o.Results))
-	var currents []*Result
-	for i, outcome := range o.Results {
-		if results[i], list[i].Error = outcome.Result, outcome.Err; outcome.Err != nil && outcome.Err.Current != nil {
-			currents = append(currents, &Result{Entry: *outcome.Err.Current})
+	var spelled []*Result // all that have a value to spell
+	for _, outcome := range o.Results {
+		spelled = append(spelled, outcome.Result)
+		if outcome.Err != nil && outcome.Err.Current != nil {
+			spelled = append(spelled, &Result{Entry: *outcome.Err.Current})
 		}
 	}
-	maxText := maxTextPerValue(append(currents, results...))
-	for i, result := range results {
-		if result != nil {
-			list[i].Data = result.json(maxText)
+	maxText := maxTextPerValue(spelled)
+	list := make([]outcomeJSON[resultJSON], len(o.Results))
+	for i, outcome := range o.Results {
+		list[i].Error = outcome.Err
+		if outcome.Result != nil {
+			list[i].Data = outcome.Result.json(maxText)
 		}
 	}
 	return wire.Marshal(map[string]any{"results": list})
@@ -58,7 +60,8 @@ func (o Outcomes) MarshalJSON() ([]byte, error) {
 func (o *Outcome) UnmarshalJSON(data []byte) error {
 	var j outcomeJSON[Result]
 	err := wire.Unmarshal(data, &j)
-	o.Result, o.Err = j.Data, j.Error
+	o.Result = j.Data
+	o.Err = j.Error
 	return err
 }
 

@@ -1,26 +1,23 @@
 package op
 
-import (
-	"cmp"
-	"encoding/json"
+import "cmp"
 
-	"github.com/ringkv/ringkv/internal/base/wire"
-)
+var revertOps = []Op{&Revert{}}
 
-// Revert gives each key that changed after a point in a journal the value, type,
-// meta and expiry that it had then, or deletes it. Its reply is a *Reverted.
+// Revert puts keys back as they were at a point in a journal. Each key that has changed since
+// gets the value, type, meta and expiry that it had then, or is deleted. Its reply is a *Reverted.
 //
 // It is not atomic, and must not be sent again after an unknown outcome.
 type Revert struct {
 	// Key or Prefix, but not both, must be set, and lie inside one journal.
-	Key    string
-	Prefix *string
+	Key    string  `op:"key,bytes,notnull,notempty,choice"`
+	Prefix *string `op:"prefix,bytes,notnull,choice"`
 	// To may be left out with Key, which undoes that key's last change.
-	To Point
+	To Point `op:"to,notnull"`
 	// DryRun tells what would change, and changes nothing.
-	DryRun bool
+	DryRun bool `op:"dry_run,notnull"`
 	// Cursor is the previous reply's. It carries the revision that To named.
-	Cursor string
+	Cursor string `op:"cursor"`
 }
 
 // Kind implements Op.
@@ -34,65 +31,34 @@ func (o *Revert) Validate() error {
 	return cmp.Or(validateKeyOrPrefix(o, o.Key, o.Prefix), o.To.validate("to"))
 }
 
-func (o *Revert) fields() []field {
-	return keyOrPrefix(&o.Key, &o.Prefix, field{"to", &o.To, noNull}, field{"dry_run", &o.DryRun, noNull}, field{"cursor", &o.Cursor, plain})
+func (o *Revert) describe() description {
+	return description{reply: Reverted{}, access: AccessWrite, writes: !o.DryRun}
 }
 
 // Reverted is the reply to Revert.
 type Reverted struct {
-	Reverted []string
-	Refused  []Refused
-	// Revision is the one that To names.
-	Revision int64
+	Reverted []string  `json:"reverted" op:",bytes"`
+	Refused  []Refused `json:"refused"`
+	// Revision is the one that the keys were put back to.
+	Revision int64 `json:"revision"`
 	// Cursor is set if keys may remain.
-	Cursor string
-}
-
-type revertedJSON struct {
-	Reverted   []string  `json:"reverted,omitzero"`
-	Reverted64 []string  `json:"reverted64,omitzero"`
-	Refused    []Refused `json:"refused"`
-	Revision   int64     `json:"revision"`
-	Cursor     string    `json:"cursor,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
 }
 
 // MarshalJSON implements json.Marshaler.
-func (r Reverted) MarshalJSON() ([]byte, error) {
-	j := revertedJSON{Refused: append([]Refused{}, r.Refused...), Revision: r.Revision, Cursor: r.Cursor}
-	j.Reverted, j.Reverted64 = splitAll(append([]string{}, r.Reverted...))
-	return wire.Marshal(j)
-}
+func (r Reverted) MarshalJSON() ([]byte, error) { return marshalReply(&r) }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (r *Reverted) UnmarshalJSON(data []byte) (err error) {
-	var j revertedJSON
-	if err := json.Unmarshal(data, &j); err != nil {
-		return err
-	}
-	*r = Reverted{Refused: j.Refused, Revision: j.Revision, Cursor: j.Cursor}
-	r.Reverted, err = joinAll(j.Reverted, j.Reverted64)
-	return err
-}
+func (r *Reverted) UnmarshalJSON(data []byte) error { return unmarshalReply(data, r) }
 
-// Refused is a key that a Revert has left as it is, and why.
+// Refused is a key that a revert has left as it is, and why.
 type Refused struct {
-	Key  string `json:"-"`
+	Key  string `json:"key" op:",bytes"`
 	Code Code   `json:"code"`
 }
 
-type plainRefused Refused
-
-type refusedJSON struct {
-	keyJSON
-	*plainRefused
-}
-
 // MarshalJSON implements json.Marshaler.
-func (r Refused) MarshalJSON() ([]byte, error) {
-	return wire.Marshal(refusedJSON{splitKey(r.Key), (*plainRefused)(&r)})
-}
+func (r Refused) MarshalJSON() ([]byte, error) { return marshalReply(&r) }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (r *Refused) UnmarshalJSON(data []byte) error {
-	return decodeJoined(data, &refusedJSON{plainRefused: (*plainRefused)(r)}, &r.Key)
-}
+func (r *Refused) UnmarshalJSON(data []byte) error { return unmarshalReply(data, r) }

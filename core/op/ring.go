@@ -1,11 +1,13 @@
 package op
 
+var ringOps = []Op{&Ring{}}
+
 // Ring describes the nodes. Its reply is a *RingState.
 type Ring struct {
 	// Key, if set, asks for its owner.
-	Key string
+	Key string `op:"key,bytes"`
 	// Arcs asks for the arcs.
-	Arcs bool
+	Arcs bool `op:"arcs"`
 }
 
 // Kind implements Op.
@@ -14,15 +16,18 @@ func (*Ring) Kind() string { return "ring" }
 // Validate implements Op.
 func (o *Ring) Validate() error { return within("the key", len(o.Key), MaxKey) }
 
-func (o *Ring) fields() []field { return []field{{"key", &o.Key, binary}, {"arcs", &o.Arcs, plain}} }
+func (*Ring) describe() description {
+	return description{reply: RingState{}, access: AccessRead}
+}
 
 // RingState is the reply to Ring.
 type RingState struct {
-	Nodes []Node `json:"nodes"`
+	Nodes []Node `json:"nodes" jsonschema:"minItems=1"`
+	// Owner is the node of the key that was given.
 	Owner string `json:"owner,omitempty"`
 	// Position is where the key lies.
 	Position *uint32 `json:"position,omitempty"`
-	// Arcs are in ascending order.
+	// Arcs are in ascending order. The first also has the positions after the last end.
 	Arcs []Arc `json:"arcs,omitempty"`
 	// Wanted is the answering process's KV_NODES, where that differs from Nodes.
 	Wanted []string `json:"wanted,omitempty"`
@@ -46,7 +51,7 @@ type Change struct {
 type Node struct {
 	Name string `json:"name"`
 	// Share is the fraction of all keys that the node can expect.
-	Share float64 `json:"share"`
+	Share float64 `json:"share" jsonschema:"minimum=0,maximum=1"`
 }
 
 // An Arc is the positions after the previous arc's end, up to and including its own.

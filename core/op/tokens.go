@@ -2,11 +2,10 @@ package op
 
 import (
 	"cmp"
-	"encoding/json"
 	"time"
-
-	"github.com/ringkv/ringkv/internal/base/wire"
 )
+
+var tokenOps = []Op{&TokenCreate{}, &TokenList{}, &TokenRotate{}, &TokenRevoke{}, &WhoAmI{}}
 
 // Access is what a token may do.
 type Access string
@@ -20,14 +19,14 @@ const (
 
 // TokenCreate makes a token. Its reply is a *Token.
 type TokenCreate struct {
-	Name   string
-	Access Access
-	// Prefix, if set, is what every key that the token reaches starts with.
-	Prefix string
+	Name   string `op:"name,required" schema:"Name"`
+	Access Access `op:"access,required"`
+	// Prefix, if set, is what every key that the token reaches starts with. An admin cannot have one.
+	Prefix string `op:"prefix,bytes,notnull"`
 	// TTL is the token's own life.
-	TTL TTL
+	TTL TTL `op:"ttl,notnull"`
 	// DefaultTTL is for the token's writes that set no expiry.
-	DefaultTTL TTL
+	DefaultTTL TTL `op:"default_ttl,notnull"`
 }
 
 // Kind implements Op.
@@ -42,16 +41,15 @@ func (o *TokenCreate) Validate() error {
 		return Errorf(ErrInvalid, `an admin token cannot have a "prefix"`)
 	}
 	return cmp.Or(
-		ValidateName("the token", o.Name), within(`"prefix"`, len(o.Prefix), MaxKey),
-		o.TTL.validate("ttl", false), o.DefaultTTL.validate("default_ttl", false),
+		ValidateName("the token", o.Name),
+		within(`"prefix"`, len(o.Prefix), MaxKey),
+		o.TTL.validate("ttl", false),
+		o.DefaultTTL.validate("default_ttl", false),
 	)
 }
 
-func (o *TokenCreate) fields() []field {
-	return []field{
-		{"name", &o.Name, required}, {"access", (*string)(&o.Access), required}, {"prefix", &o.Prefix, binary | noNull},
-		{"ttl", &o.TTL, noNull}, {"default_ttl", &o.DefaultTTL, noNull},
-	}
+func (*TokenCreate) describe() description {
+	return description{reply: newTokenView, access: AccessAdmin, writes: true}
 }
 
 // TokenList lists the tokens, without their secrets. Its reply is a *Tokens.
@@ -63,14 +61,16 @@ func (*TokenList) Kind() string { return "token.list" }
 // Validate implements Op.
 func (*TokenList) Validate() error { return nil }
 
-func (*TokenList) fields() []field { return nil }
+func (*TokenList) describe() description {
+	return description{reply: Tokens{}, access: AccessAdmin}
+}
 
 // TokenRotate gives a token a new secret. Its name, scope, expiry and receipts
 // stay. Its reply is a *Token.
 type TokenRotate struct {
-	Name string
-	// Grace is how long the old secret still works, an hour if nil. The next rotation ends it.
-	Grace *time.Duration
+	Name string `op:"name,required" schema:"Name"`
+	// Grace is how long the old secret still works: an hour by default, and it may be 0. The next rotation ends it.
+	Grace *time.Duration `op:"grace,notnull"`
 }
 
 // Kind implements Op.
@@ -84,13 +84,13 @@ func (o *TokenRotate) Validate() error {
 	return ValidateName("the token", o.Name)
 }
 
-func (o *TokenRotate) fields() []field {
-	return []field{{"name", &o.Name, required}, {"grace", &o.Grace, noNull}}
+func (*TokenRotate) describe() description {
+	return description{reply: newTokenView, access: AccessAdmin, writes: true}
 }
 
 // TokenRevoke ends a token, everywhere within 10 s. Its reply is a *Token with only the name.
 type TokenRevoke struct {
-	Name string
+	Name string `op:"name,required" schema:"Name"`
 }
 
 // Kind implements Op.
@@ -99,7 +99,9 @@ func (*TokenRevoke) Kind() string { return "token.revoke" }
 // Validate implements Op.
 func (o *TokenRevoke) Validate() error { return ValidateName("the token", o.Name) }
 
-func (o *TokenRevoke) fields() []field { return []field{{"name", &o.Name, required}} }
+func (*TokenRevoke) describe() description {
+	return description{reply: namedView, access: AccessAdmin, writes: true}
+}
 
 // WhoAmI describes the caller's own token. Its reply is a *Token without secret or times.
 type WhoAmI struct{}
@@ -110,7 +112,9 @@ func (*WhoAmI) Kind() string { return "whoami" }
 // Validate implements Op.
 func (*WhoAmI) Validate() error { return nil }
 
-func (*WhoAmI) fields() []field { return nil }
+func (*WhoAmI) describe() description {
+	return description{reply: callerView, access: AccessRead}
+}
 
 // Tokens is the reply to TokenList.
 type Tokens struct {
@@ -119,40 +123,27 @@ type Tokens struct {
 
 // A Token describes a token.
 type Token struct {
+	// Name is "(admin)" for the admin token. No created token has one in parentheses.
 	Name string `json:"name"`
-	// Token is the secret, which only TokenCreate and TokenRotate show.
-	Token      string    `json:"token,omitempty"`
-	Access     Access    `json:"access,omitempty"`
-	Prefix     string    `json:"-"`
-	DefaultTTL TTL       `json:"-"`
+	// Token is the secret, which only its creation and its rotation show.
+	Token  string `json:"token,omitempty"`
+	Access Access `json:"access,omitempty"`
+	Prefix string `json:"prefix,omitempty" op:",bytes"`
+	// DefaultTTL is for the token's writes that set no expiry. JSON has it in seconds.
+	DefaultTTL TTL       `json:"default_ttl,omitempty" op:",seconds"`
 	Created    time.Time `json:"created,omitzero"`
 	Expires    time.Time `json:"expires,omitzero"`
 }
 
-type plainToken Token
-
-type tokenJSON struct {
-	*plainToken
-	prefixJSON
-	DefaultTTL float64 `json:"default_ttl,omitempty"`
-}
+var (
+	tokenView    = &view{name: "Token", of: Token{}, always: []string{"access", "created"}, never: []string{"token"}}
+	newTokenView = &view{name: "NewToken", of: Token{}, always: []string{"token", "access", "created"}}
+	callerView   = &view{name: "Caller", of: Token{}, always: []string{"access"}, never: []string{"token", "created"}}
+	namedView    = &view{name: "Named", of: Token{}, only: []string{"name"}}
+)
 
 // MarshalJSON implements json.Marshaler.
-func (t Token) MarshalJSON() ([]byte, error) {
-	j := tokenJSON{plainToken: (*plainToken)(&t), DefaultTTL: time.Duration(t.DefaultTTL).Seconds()}
-	if t.Prefix != "" {
-		j.prefixJSON = splitPrefix(t.Prefix)
-	}
-	return wire.Marshal(j)
-}
+func (t Token) MarshalJSON() ([]byte, error) { return marshalReply(&t) }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (t *Token) UnmarshalJSON(data []byte) (err error) {
-	j := tokenJSON{plainToken: (*plainToken)(t)}
-	if err := json.Unmarshal(data, &j); err != nil {
-		return err
-	}
-	t.DefaultTTL = TTL(j.DefaultTTL * float64(time.Second))
-	t.Prefix, err = j.join()
-	return err
-}
+func (t *Token) UnmarshalJSON(data []byte) error { return unmarshalReply(data, t) }

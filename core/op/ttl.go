@@ -51,7 +51,8 @@ func parseNanoseconds(text string) (float64, error) {
 	var days time.Duration
 	if count, rest, found := strings.Cut(text, "d"); found {
 		var err error
-		if days, err = time.ParseDuration(count + "h"); err != nil || strings.Trim(count, "0123456789.") != "" {
+		days, err = time.ParseDuration(count + "h")
+		if err != nil || strings.Trim(count, "0123456789.") != "" {
 			return 0, errTTL
 		}
 		text = "0s" + rest
@@ -69,6 +70,14 @@ func (t TTL) String() string {
 		return "keep"
 	}
 	return time.Duration(t).String()
+}
+
+// short is String as people write it: "30d", "1h30m".
+func (t TTL) short() string {
+	if t > 0 && time.Duration(t)%day == 0 {
+		return strconv.FormatInt(int64(time.Duration(t)/day), 10) + "d"
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(t.String())
 }
 
 // MarshalJSON implements json.Marshaler.

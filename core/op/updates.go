@@ -2,16 +2,19 @@ package op
 
 import "cmp"
 
+var updateOps = []Op{&Incr{}, &Touch{}}
+
 // Incr adds to a count: a 64-bit integer in plain decimal, which starts from 0.
 type Incr struct {
-	Key string
-	// By is 1 if nil.
-	By *int64
+	Key string `op:"key,bytes,required"`
+	// By is 1 by default.
+	By *int64 `op:"by"`
 	// Min and Max bound the result. Past either, the count stays as it is.
-	Min, Max *int64
+	Min *int64 `op:"min"`
+	Max *int64 `op:"max"`
 	// TTL applies only if the key is created.
-	TTL            TTL
-	IdempotencyKey string
+	TTL            TTL    `op:"ttl,notnull"`
+	IdempotencyKey string `op:"idempotency_key,notempty,notinmember"`
 }
 
 // Kind implements Op.
@@ -25,22 +28,19 @@ func (o *Incr) Validate() error {
 	if o.Min != nil && o.Max != nil && *o.Min > *o.Max {
 		return Errorf(ErrInvalid, `"min" is above "max"`)
 	}
-	return cmp.Or(validateKey(o.Key), o.TTL.validate("ttl", false), validateOnce(o.IdempotencyKey))
+	return cmp.Or(validateKey(o.Key), o.TTL.validate("ttl", false), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (o *Incr) fields() []field {
-	return []field{
-		{"key", &o.Key, binary | required}, {"by", &o.By, plain}, {"min", &o.Min, plain}, {"max", &o.Max, plain},
-		{"ttl", &o.TTL, noNull}, onceField(&o.IdempotencyKey),
-	}
+func (*Incr) describe() description {
+	return description{reply: counterView, access: AccessWrite, writes: true}
 }
 
 // Touch changes a live key's expiry, and nothing else: its version stays.
 type Touch struct {
-	Key            string
-	TTL            TTL
-	If             Condition
-	IdempotencyKey string
+	Key            string    `op:"key,bytes,required"`
+	TTL            TTL       `op:"ttl,required"`
+	If             Condition `op:"if,notnull"`
+	IdempotencyKey string    `op:"idempotency_key,notempty,notinmember"`
 }
 
 // Kind implements Op.
@@ -54,9 +54,9 @@ func (o *Touch) Validate() error {
 	if o.TTL == 0 {
 		return Errorf(ErrInvalid, `touch needs "ttl"`)
 	}
-	return cmp.Or(validateKey(o.Key), o.TTL.validate("ttl", false), o.If.validate(), validateOnce(o.IdempotencyKey))
+	return cmp.Or(validateKey(o.Key), o.TTL.validate("ttl", false), o.If.validate(), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (o *Touch) fields() []field {
-	return []field{{"key", &o.Key, binary | required}, {"ttl", &o.TTL, required}, {"if", &o.If, noNull}, onceField(&o.IdempotencyKey)}
+func (*Touch) describe() description {
+	return description{reply: summaryView, access: AccessWrite, writes: true, largeReply: true}
 }
