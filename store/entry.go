@@ -22,9 +22,6 @@ type Entry struct {
 	Object Object
 }
 
-// An Object is a reference to a large value.
-type Object struct{ Name, Version string }
-
 // Live reports whether e is an entry, and has not expired at now.
 func (e *Entry) Live(now int64) bool {
 	return e != nil && (e.Expires == 0 || e.Expires > now)

@@ -2,6 +2,11 @@
 //
 // An engine holds named, ordered shards of entries and knows nothing of rings,
 // tokens or indexes. Keys and values are strings of any bytes.
+//
+// Store is all that an engine must be: it reads entries (store.go, entry.go) and
+// commits conditional writes (commit.go). The other interfaces are for what only
+// some engines can do. Beside it stands ObjectStore (objects.go), which holds bytes
+// too large for an entry, and Offloading (offload.go) ties the two together.
 package store
 
 import "context"
@@ -48,25 +53,6 @@ type Reclaimer interface {
 	// Reclaim removes a bounded number of the entries that have expired at now,
 	// and reports whether that was all of them.
 	Reclaim(ctx context.Context, now int64) (done bool, err error)
-}
-
-// An Offloader is an engine that keeps large values as objects apart from their
-// entries. Its reads return such an entry with Object set and no Value.
-type Offloader interface {
-	// Load fills in the value of an entry that has an Object, or returns ErrGone.
-	Load(ctx context.Context, e *Entry) error
-	// Objects returns the next objects in order of name, and none at the end.
-	Objects(ctx context.Context, after string) ([]StoredObject, error)
-	// RemoveObject removes the named object.
-	RemoveObject(ctx context.Context, name string) error
-}
-
-// A StoredObject is an object, and the entry for which it was written.
-type StoredObject struct {
-	Name string
-	// Space and Key are empty for an object that the engine did not write.
-	Space, Key string
-	Written    int64
 }
 
 // A Call holds what every request to an engine may carry.

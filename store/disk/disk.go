@@ -8,6 +8,7 @@
 // expire are also queued by time (expiry.go). In the background, deleted entries
 // are cleared away where they take space (shrink.go) or slow scans (slowscans.go).
 // A write that the disk refuses ends the process (failures.go, logguard.go).
+// Objects are files beside the database (objects.go).
 package disk
 
 import (
@@ -23,6 +24,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/ringkv/ringkv/store"
+	"github.com/ringkv/ringkv/store/internal/signer"
 )
 
 const (
@@ -72,6 +74,7 @@ type Store struct {
 	smallLogs atomic.Bool
 
 	snapshotting sync.Mutex
+	objects      *objectFolder
 }
 
 // Open opens the store in a folder, or makes one if the folder is missing or
@@ -84,11 +87,14 @@ func open(o Options, fs vfs.FS) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the data folder %q: %w", o.Dir, err)
 	}
-	// A crash during a snapshot leaves links that would keep old tables on the disk.
-	if err := fs.RemoveAll(fs.PathJoin(path, snapshotFolder)); err != nil {
-		return nil, errors.Join(err, lock.Close())
+	// A crash leaves a snapshot's links, which would keep old tables on the disk, and parts of objects.
+	for _, leftovers := range []string{snapshotFolder, incomingFolder} {
+		if err := fs.RemoveAll(fs.PathJoin(path, leftovers)); err != nil {
+			return nil, errors.Join(err, lock.Close())
+		}
 	}
 	s := &Store{fs: fs, path: path, lock: lock, failures: newFailures(o)}
+	s.objects = &objectFolder{Signer: signer.New(), owner: s, fs: fs}
 	options := &pebble.Options{
 		FS:   logGuard{fs, s.failures, &s.smallLogs},
 		Lock: lock,

@@ -93,7 +93,12 @@ func makeFolder(fs vfs.FS, path string) error {
 	if err := fs.MkdirAll(path, 0o700); err != nil {
 		return err
 	}
-	folder, err := fs.OpenDir(parent)
+	return syncFolder(fs, parent)
+}
+
+// syncFolder makes the names in a folder survive a loss of power.
+func syncFolder(fs vfs.FS, path string) error {
+	folder, err := fs.OpenDir(path)
 	if err != nil {
 		return err
 	}

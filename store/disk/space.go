@@ -1,8 +1,11 @@
 package disk
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math"
+	"syscall"
 
 	"github.com/ringkv/ringkv/store"
 )
@@ -55,7 +58,49 @@ func (s *Store) checkSpace(c store.Commit, keys [][]byte, size int) (replaced in
 	if frees := c.Frees || size <= replaced/2; frees && free-int64(size) >= least {
 		return replaced, nil
 	}
-	return 0, fmt.Errorf("%w: its disk has %d MiB free, and %d MiB must stay free", store.ErrFull, free>>20, reserve>>20)
+	return 0, errNoSpace(free)
+}
+
+func errNoSpace(free int64) error {
+	return fmt.Errorf("%w: its disk has %d MiB free, and %d MiB must stay free", store.ErrFull, free>>20, reserve>>20)
+}
+
+// checkObjectSpace returns store.ErrFull unless so many bytes of an object leave the reserve free.
+func (s *Store) checkObjectSpace(size int64) error {
+	if free := s.freeBytes(); free-size < reserve {
+		return errNoSpace(free)
+	}
+	return nil
+}
+
+// spaceCheckInterval is how many bytes of an object are written between two looks at the free space.
+const spaceCheckInterval = 1 << 20
+
+// A spaceGuard stops an object that would eat into the reserve. Its size may be
+// unknown, and others may take the space while it is written.
+type spaceGuard struct {
+	owner     *Store
+	file      io.Writer
+	unchecked int
+}
+
+func (g *spaceGuard) Write(p []byte) (int, error) {
+	g.unchecked += len(p)
+	if g.unchecked >= spaceCheckInterval {
+		g.unchecked = 0
+		if err := g.owner.checkObjectSpace(int64(len(p))); err != nil {
+			return 0, err
+		}
+	}
+	return g.file.Write(p)
+}
+
+// asFull makes the disk's own refusal for lack of space match store.ErrFull.
+func asFull(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w: %w", store.ErrFull, err)
+	}
+	return err
 }
 
 // storedSize returns the bytes of the key and the record at key, or 0 if there is none.

@@ -4,18 +4,17 @@
 // The table has the string keys "pk" and "sk", and its TTL attribute is "ttl".
 //
 // item.go and condition.go spell entries and conditions in DynamoDB's terms.
-// read.go, commit.go, loose.go, update.go and objects.go choose the calls. Each
-// call goes through send.go, which alone decides whether it may be sent again,
-// and then through the connections of transport.go.
+// read.go, commit.go, loose.go and update.go choose the calls to the table. A commit's
+// large values go first (offload.go) to the bucket (bucket.go, stream.go). Each call
+// that could be sent again goes through send.go, which alone decides whether it may
+// be, and all use the connections of transport.go.
 package dynamo
 
 import (
 	"cmp"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/ringkv/ringkv/store"
 )
@@ -31,12 +30,11 @@ type Options struct {
 	RootsFile string
 }
 
-// A Store is a store.Store, a store.Updater and a store.Offloader.
+// A Store is a store.Store, a store.Updater, a store.Offloader and a store.Uploader.
 type Store struct {
-	db      *dynamodb.Client
-	objects func() *s3.Client
-	table   *string
-	bucket  *string
+	store.Offloading
+	db    *dynamodb.Client
+	table *string
 }
 
 // New returns a store on an existing table and bucket. It makes no call.
@@ -49,15 +47,9 @@ func New(options Options) *Store {
 	config.RequestChecksumCalculation = cmp.Or(config.RequestChecksumCalculation, aws.RequestChecksumCalculationWhenSupported)
 	config.ResponseChecksumValidation = cmp.Or(config.ResponseChecksumValidation, aws.ResponseChecksumValidationWhenSupported)
 	return &Store{
-		db: dynamodb.NewFromConfig(config),
-		objects: sync.OnceValue(func() *s3.Client {
-			return s3.NewFromConfig(config, func(o *s3.Options) {
-				o.UsePathStyle = o.BaseEndpoint != nil // an emulator has no host per bucket
-				o.DisableLogOutputChecksumValidationSkipped = true
-			})
-		}),
-		table:  &options.Table,
-		bucket: &options.Bucket,
+		Offloading: store.Offloading{ObjectStore: newBucket(config, options.Bucket), Root: options.Table},
+		db:         dynamodb.NewFromConfig(config),
+		table:      &options.Table,
 	}
 }
 

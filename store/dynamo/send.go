@@ -43,7 +43,7 @@ type outcome int
 const (
 	rejected   outcome = iota // not applied, and the same would happen again
 	throttled                 // not applied
-	conflicted                // not applied: it met a transaction
+	conflicted                // not applied: it met a transaction, or another write of the object
 	stale                     // not sent: the other end had closed the idle connection
 	unsent                    // not sent: there was no connection
 	unknown                   // it may have been applied, or may yet be
@@ -56,25 +56,33 @@ var errUnprocessed = errors.New("DynamoDB left items unprocessed")
 // outcome has been unknown, any failure is store.ErrOutcomeUnknown alone: whatever
 // a later send met, the earlier one may have applied, or may yet.
 func send(ctx context.Context, call store.Call, again resend, request func(context.Context) error) error {
-	start, unanswered, inDoubt := time.Now(), 0, false
-	for n := 0; ; n++ {
+	start := time.Now()
+	var retries, unanswered int
+	inDoubt := false
+	for {
 		what, err := sendOnce(ctx, call, request)
 		if err == nil {
 			return nil
 		}
-		if what == stale { // each such try uses up one idle connection, so they come to an end
-			n--
-			continue
-		}
-		inDoubt = inDoubt || what == unknown && again != harmless
-		if what == unknown || what == unsent {
-			unanswered++
-		}
-		if what == throttled {
+		final := false
+		switch what {
+		case stale:
+			continue // each such try uses up one idle connection, so they come to an end
+		case rejected:
+			final = true
+		case throttled:
 			err = fmt.Errorf("%w: %w", store.ErrThrottled, err)
+			final = call.Background
+		case unsent:
+			unanswered++
+		case unknown:
+			unanswered++
+			inDoubt = again != harmless
+			final = again == never
 		}
-		final := what == rejected || inDoubt && again == never || what == throttled && call.Background || unanswered == maxUnanswered
-		if !final && time.Since(start) < sendTimeout && backOff(ctx, n) {
+		mayRetry := !final && unanswered < maxUnanswered && time.Since(start) < sendTimeout
+		if mayRetry && backOff(ctx, retries) {
+			retries++
 			continue
 		}
 		if inDoubt {
@@ -84,10 +92,22 @@ func send(ctx context.Context, call store.Call, again resend, request func(conte
 	}
 }
 
+// fetch is send for a harmless call that has a reply.
+func fetch[Reply any](ctx context.Context, call store.Call, request func(context.Context) (Reply, error)) (Reply, error) {
+	var reply Reply
+	err := send(ctx, call, harmless, func(ctx context.Context) (err error) {
+		reply, err = request(ctx)
+		return err
+	})
+	return reply, err
+}
+
 func backOff(ctx context.Context, n int) (waited bool) {
 	return sleep.For(ctx, rand.N(10*time.Millisecond<<min(n, 5))) == nil
 }
 
+// sendOnce returns the outcome of a send that failed. It watches the connection
+// that the request gets, because one that never had any is known not to have applied.
 func sendOnce(ctx context.Context, call store.Call, request func(context.Context) error) (outcome, error) {
 	if call.Gate != nil {
 		if err := call.Gate(ctx); err != nil {
@@ -97,13 +117,14 @@ func sendOnce(ctx context.Context, call store.Call, request func(context.Context
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()
 	var connected, discarded atomic.Bool
-	err := request(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		if got.Reused && discardIfClosed(got.Conn) {
 			discarded.Store(true)
 		} else {
 			connected.Store(true)
 		}
-	}}))
+	}}
+	err := request(httptrace.WithClientTrace(ctx, trace))
 	switch {
 	case err != nil && connected.Load():
 		return outcomeOf(err), err
@@ -113,22 +134,28 @@ func sendOnce(ctx context.Context, call store.Call, request func(context.Context
 	return unsent, err
 }
 
+// errorCode returns the name that AWS gave to an error, or "" if it did not come from AWS.
+func errorCode(err error) string {
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		return refusal.ErrorCode()
+	}
+	return ""
+}
+
+// outcomeOf judges the error of a request that may have reached AWS.
 func outcomeOf(err error) outcome {
-	if errors.Is(err, errUnprocessed) {
+	code := errorCode(err)
+	if errors.Is(err, errUnprocessed) || code == "SlowDown" { // S3's throttle is a 503
 		return throttled
 	}
 	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
-	refusal, understood := errors.AsType[smithy.APIError](err)
-	if understood && refusal.ErrorCode() == "SlowDown" { // S3's throttle is a 503
-		return throttled
-	}
-	if !answered || !understood || response.HTTPStatusCode() >= 500 {
+	if !answered || code == "" || response.HTTPStatusCode() >= 500 {
 		return unknown
 	}
-	switch refusal.ErrorCode() {
+	switch code {
 	case "ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded":
 		return throttled
-	case "TransactionConflictException":
+	case "TransactionConflictException", "ConditionalRequestConflict":
 		return conflicted
 	case "TransactionInProgressException", "RequestTimeout", "RequestTimeoutException":
 		return unknown

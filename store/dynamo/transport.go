@@ -84,10 +84,17 @@ func discardIfClosed(conn net.Conn) bool {
 	return true
 }
 
-// Do sends a copy of the body. The SDK closes its own as soon as a reply begins,
-// and if net/http looks at it after that, it drops the connection in mid-reply.
+// maxCopiedBody is above any call to the table, and any value that is in memory anyway.
+const maxCopiedBody = 8 << 20
+
+// Do keeps net/http away from the SDK's body once that is sent. The SDK closes it as soon as
+// a reply begins, and if net/http looks at it after that, it drops the connection in mid-reply.
+// A small body is copied, which also covers a reply that comes early.
 func (t transport) Do(r *http.Request) (*http.Response, error) {
-	if r.ContentLength > 0 {
+	switch {
+	case r.ContentLength > maxCopiedBody:
+		r.Body = io.NopCloser(io.LimitReader(r.Body, r.ContentLength))
+	case r.ContentLength > 0:
 		body := make([]byte, r.ContentLength)
 		if _, err := io.ReadFull(r.Body, body); err != nil {
 			return nil, err

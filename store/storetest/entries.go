@@ -10,9 +10,7 @@ import (
 )
 
 func roundTrip(s subject) {
-	noise := make([]byte, 4<<20)
-	_, _ = rand.NewChaCha8([32]byte{1}).Read(noise)
-	values := []string{"", "text", "\x00\xff", "42", "-7", "007", "-0", "9223372036854775808", string(noise[:32<<10]), string(noise)}
+	values := []string{"", "text", "\x00\xff", "42", "-7", "007", "-0", "9223372036854775808", noise(32 << 10), noise(4 << 20)}
 	for i, value := range values {
 		a := at("a", fmt.Sprint("\x00é\xff", i))
 		e := entry(value, fmt.Sprint("v", i))
