@@ -15,7 +15,7 @@ import (
 const pollInterval = time.Second
 
 // Watch yields each change once, oldest first, from o.After or o.Cursor, or else from the store's
-// first answer. It never loses its place.
+// first answer. It never loses its place. To resume in another process, use WatchPages.
 //
 // It rides out failures of the network and the store in silence. An error that a person must mend,
 // such as a revoked token, is yielded, and Watch tries again if the loop goes on. Only op.ErrGone
@@ -25,52 +25,86 @@ const pollInterval = time.Second
 // it may. One that does not, such as a Lambda, is polled once a second.
 func (c *Client) Watch(ctx context.Context, o op.Changes) iter.Seq2[op.KeyChange, error] {
 	return func(yield func(op.KeyChange, error) bool) {
+		for page, err := range c.WatchPages(ctx, o) {
+			if err != nil {
+				if !yield(op.KeyChange{}, err) {
+					return
+				}
+				continue
+			}
+			for _, change := range page.Changes {
+				if !yield(change, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// WatchPages is Watch, a page at a time. Handle a page's changes, save its Cursor, and pass that
+// as o.Cursor to resume. Unlike a revision, a cursor gets op.ErrGone if the store has since been
+// restored from a backup.
+//
+// It yields a page whenever the cursor moves, so a page may have no changes.
+func (c *Client) WatchPages(ctx context.Context, o op.Changes) iter.Seq2[*op.ChangesPage, error] {
+	return func(yield func(*op.ChangesPage, error) bool) {
 		if err := o.Validate(); err != nil {
-			yield(op.KeyChange{}, err)
+			yield(nil, err)
 			return
 		}
-		w := &watcher{client: c, next: o}
-		w.next.Wait = cmp.Or(o.Wait, op.MaxWait)
-		if c.http.Timeout > 0 {
-			w.next.Wait = min(w.next.Wait, c.http.Timeout/2)
-		}
-		for failures := 0; ctx.Err() == nil; {
-			changes, pause, err := w.fetch(ctx)
-			if err == nil {
+		w := c.newWatcher(o)
+		failures := 0
+		for ctx.Err() == nil {
+			cursor := w.next.Cursor
+			page, pause, err := w.fetch(ctx)
+			switch {
+			case err == nil:
 				failures = 0
-			} else if ctx.Err() == nil {
-				if !isPassing(err) && (!yield(op.KeyChange{}, err) || errors.Is(err, op.ErrGone)) {
+				if page.Cursor != cursor && !yield(page, nil) {
+					return
+				}
+			case ctx.Err() != nil: // the failure is only the end of ctx
+			case errors.Is(err, op.ErrGone):
+				yield(nil, err)
+				return
+			default:
+				if !isTransient(err) && !yield(nil, err) {
 					return
 				}
 				failures++
 				pause = max(pollInterval, backoff(failures))
 			}
-			for _, change := range changes {
-				if !yield(change, nil) {
-					return
-				}
-			}
-			_ = sleep.For(ctx, pause)
+			_ = sleep.For(ctx, pause) // the loop sees the end of ctx
 		}
-		yield(op.KeyChange{}, ctx.Err())
+		yield(nil, ctx.Err())
 	}
 }
 
-// isPassing reports whether time alone may mend err.
-func isPassing(err error) bool {
+// isTransient reports whether time alone may mend err.
+func isTransient(err error) bool {
 	code := op.AsError(err).Code
 	return code.Status() >= 500 || code == op.ErrThrottled || code == op.ErrJournalNotReady
 }
 
+// A watcher holds a watch's place, and paces its requests.
 type watcher struct {
 	client *Client
-	next   op.Changes
-	// polled is set while the server is known not to wait.
-	polled bool
+	// next is the request for the next page.
+	next op.Changes
+	// polling is set while the server is known not to wait.
+	polling bool
 }
 
-// fetch returns the next page's changes, and how long to pause after them.
-func (w *watcher) fetch(ctx context.Context) ([]op.KeyChange, time.Duration, error) {
+func (c *Client) newWatcher(o op.Changes) *watcher {
+	o.Wait = cmp.Or(o.Wait, op.MaxWait)
+	if c.http.Timeout > 0 {
+		o.Wait = min(o.Wait, c.http.Timeout/2)
+	}
+	return &watcher{client: c, next: o}
+}
+
+// fetch returns the next page, and how long to pause after it.
+func (w *watcher) fetch(ctx context.Context) (*op.ChangesPage, time.Duration, error) {
 	o := w.next
 	// "Now" must become a cursor at once, or a wait that fails would move it.
 	fromNow := o.Cursor == "" && o.After.IsZero()
@@ -85,14 +119,16 @@ func (w *watcher) fetch(ctx context.Context) ([]op.KeyChange, time.Duration, err
 	if err != nil {
 		return nil, 0, err
 	}
-	w.next.Cursor, w.next.After = page.Cursor, op.Point{}
+	w.next.Cursor = page.Cursor
+	w.next.After = op.Point{}
 	if fromNow || page.More {
-		return page.Changes, 0, nil
+		return page, 0, nil
 	}
-	early := min(pollInterval, o.Wait) - time.Since(sent)
-	w.polled = early > 0 && (w.polled || len(page.Changes) == 0)
-	if !w.polled {
-		return page.Changes, 0, nil
+	// An early reply with no changes shows that the server does not wait.
+	cameEarly := time.Since(sent) < min(pollInterval, o.Wait)
+	w.polling = cameEarly && (w.polling || len(page.Changes) == 0)
+	if !w.polling {
+		return page, 0, nil
 	}
-	return page.Changes, pollInterval - time.Since(sent), nil
+	return page, pollInterval - time.Since(sent), nil
 }

@@ -152,3 +152,27 @@ func TestAWatchPollsOnlyAServerThatDoesNotWait(t *testing.T) {
 		})
 	}
 }
+
+func TestAWatchResumesFromAPagesCursor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &feed{newest: 2}
+		kv, _ := connect(t, f)
+		firstPage := func(cursor string) *op.ChangesPage {
+			for page, err := range kv.WatchPages(t.Context(), op.Changes{Key: "k", Cursor: cursor}) {
+				if err != nil {
+					t.Fatal(err)
+				}
+				return page
+			}
+			return nil
+		}
+		now := firstPage("")
+		if len(now.Changes) != 0 || now.Cursor != "2" {
+			t.Fatalf("the first page is %+v, want only the cursor of now", now)
+		}
+		time.AfterFunc(time.Minute, func() { f.set(3, "") })
+		if next := firstPage(now.Cursor); len(next.Changes) != 1 || next.Cursor != "3" {
+			t.Errorf("the next page is %+v, want the one change, and no idle poll before it", next)
+		}
+	})
+}

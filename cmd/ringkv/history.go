@@ -1,11 +1,8 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
-	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -78,32 +75,38 @@ func (l *changeListing) addFlags(cmd *cobra.Command) {
 	}
 }
 
-// showChanges writes a line for each change as it comes, with tabs between the columns, and counts them.
-func (a *app) showChanges(cmd *cobra.Command, c *client.Client, l changeListing, changes iter.Seq2[op.KeyChange, error]) (n decimal, _ error) {
-	for change, err := range changes {
+// showChange writes a line for a change, with tabs between the columns. With --json it writes data instead.
+func (a *app) showChange(cmd *cobra.Command, c *client.Client, l changeListing, change op.KeyChange, data any) error {
+	cells := []string{strconv.FormatInt(change.Revision, 10), timeText(change.At), change.By, change.Kind, keyText(cmd, change.Key)}
+	if l.values && change.Entry != nil && !change.Entry.ValueOmitted && !change.Erased {
+		cells = append(cells, change.Entry.Value)
+	}
+	text := strings.Join(shownAll(cells), "\t")
+	if l.diff {
+		diff, err := changeDiff(cmd.Context(), c, change)
 		if err != nil {
-			return n, err
+			return err
 		}
-		cells := []string{strconv.FormatInt(change.Revision, 10), timeText(change.At), change.By, change.Kind, keyText(cmd, change.Key)}
-		if l.values && change.Entry != nil && !change.Entry.ValueOmitted && !change.Erased {
-			cells = append(cells, change.Entry.Value)
+		text += "\n" + diff
+	}
+	return a.reply(data, text)
+}
+
+// showHistory writes each change as it comes, and counts them.
+func (a *app) showHistory(cmd *cobra.Command, c *client.Client, l changeListing, o op.History) (shown decimal, _ error) {
+	for change, err := range c.PastChanges(cmd.Context(), o) {
+		if err != nil {
+			return shown, err
 		}
-		text := strings.Join(shownAll(cells), "\t")
-		if l.diff {
-			diff, err := changeDiff(cmd.Context(), c, change)
-			if err != nil {
-				return n, err
-			}
-			text += "\n" + diff
+		if err := a.showChange(cmd, c, l, change, change); err != nil {
+			return shown, err
 		}
-		if err := a.reply(change, text); err != nil {
-			return n, err
-		}
-		if n++; n == l.limit {
+		shown++
+		if shown == l.limit {
 			break
 		}
 	}
-	return n, nil
+	return shown, nil
 }
 
 func (a *app) historyCommand() *cobra.Command {
@@ -124,7 +127,7 @@ The keys must lie inside one journal; ringkv journal create makes one.`,
 			if err := fill(cmd, &o, given); err != nil {
 				return err
 			}
-			count, err := a.showChanges(cmd, c, l, c.PastChanges(cmd.Context(), o))
+			count, err := a.showHistory(cmd, c, l, o)
 			if err == nil && count == 0 && o.Key != "" && isTerminal(a.stderr) {
 				a.note("The journal keeps no change of that key. For the keys that start with it, give --prefix.")
 			}
@@ -133,44 +136,5 @@ The keys must lie inside one journal; ringkv journal create makes one.`,
 	}
 	l.addFlags(cmd)
 	keyOrPrefixFlags(cmd)
-	return cmd
-}
-
-func (a *app) watchCommand() *cobra.Command {
-	var l changeListing
-	cmd := &cobra.Command{
-		Use: "watch [PREFIX]", Short: "Show each change under a prefix as it happens",
-		Long: `Show revision, time, author, kind and key of each change as it happens, until interrupted.
-It misses none through an outage. The prefix must lie inside one journal.`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
-		Example: `  ringkv watch flags: --values
-  ringkv watch flags: --after 10m --diff
-  ringkv watch jobs:done: --limit 1 --json`,
-		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) error {
-			given := fields{"prefix": strings.Join(args, "")}
-			o := op.Changes{Limit: pageSize(l.limit), Values: l.values || l.diff}
-			if err := cmp.Or(given.addPoint(cmd, "after"), fill(cmd, &o, given)); err != nil {
-				return err
-			}
-			// Watch outlasts a store that cannot be reached, which at the start is more likely a wrong URL.
-			now, err := c.Changes(cmd.Context(), op.Changes{Prefix: o.Prefix})
-			if err != nil {
-				return err
-			}
-			if o.After.IsZero() {
-				o.Cursor = now.Cursor
-			}
-			if isTerminal(a.stderr) {
-				a.note("Watching; the journal is at revision %d. End with Ctrl-C.", now.Revision)
-			}
-			if _, err := a.showChanges(cmd, c, l, c.Watch(cmd.Context(), o)); !errors.Is(err, context.Canceled) {
-				return err
-			}
-			return nil
-		}),
-	}
-	l.addFlags(cmd)
-	cmd.Flags().String("after", "", "start after this `point`: a revision, a time, or an age such as 10m (default now)")
-	base64Flag(cmd)
 	return cmd
 }
