@@ -12,14 +12,6 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-// longWork is how long a purge, a count or a revert goes on before it hands back a cursor.
-const longWork = 10 * time.Second
-
-// timeIsUp reports whether long work that began at start should hand back a cursor.
-func timeIsUp(ctx context.Context, start time.Time) bool {
-	return time.Since(start) > longWork || deadline.Near(ctx)
-}
-
 func (m *Manager) count(ctx context.Context, caller Caller, o *op.Count) (*op.Totals, error) {
 	r, err := reply.Resume(o.Kind(), caller.principal.Narrow(routed.Under(store.Range{Start: o.Start, End: o.End}, o.Prefix)), o.Cursor)
 	if err != nil {
@@ -68,7 +60,7 @@ func (m *Manager) visit(ctx context.Context, space string, r store.Range, take f
 			}
 			last = e.Key
 		}
-		if last = walked; last == "" || timeIsUp(ctx, start) {
+		if last = walked; last == "" || deadline.TimeIsUp(ctx, start) {
 			return last, nil
 		}
 	}

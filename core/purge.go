@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
+	"github.com/ringkv/ringkv/core/internal/deadline"
 	"github.com/ringkv/ringkv/core/internal/reply"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
@@ -49,7 +50,7 @@ func (m *Manager) purge(ctx context.Context, caller Caller, o *op.Purge) (*op.Pu
 			return purged, nil
 		case last == "":
 			return &op.Purged{Deleted: purged.Deleted}, nil
-		case timeIsUp(ctx, start):
+		case deadline.TimeIsUp(ctx, start):
 			return purged, nil
 		}
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func (m *Manager) query(ctx context.Context, caller Caller, o *op.Query) (any, error) {
-	l, err := m.layoutWhere(ctx, func(l *catalog.Layout) error { _, err := readyIndex(l, caller, o.Index); return err })
+	l, err := m.store.LayoutWhere(ctx, func(l *catalog.Layout) error { _, err := readyIndex(l, caller, o.Index); return err })
 	if _, isList := o.Eq.([]any); isList && errors.Is(err, op.ErrNotFound) {
 		return nil, op.Errorf(op.ErrInvalid, `"eq" can be a list only for an index of several fields, and %v`, err)
 	} else if err != nil {
@@ -70,19 +70,6 @@ func selection(l *catalog.Layout, caller Caller, o *op.Query) (x *catalog.Index,
 		s.Range, err = reply.Resume(x.Space(), s.Range, o.Cursor)
 	}
 	return x, s, err
-}
-
-// layoutWhere is for work that needs a definition to be ready. If by the leased
-// catalog it is not, another process may just have made it so.
-func (m *Manager) layoutWhere(ctx context.Context, ready func(*catalog.Layout) error) (*catalog.Layout, error) {
-	l, err := m.store.Layout(ctx)
-	if err != nil || ready(l) == nil {
-		return l, err
-	}
-	if l, err = m.store.LatestLayout(ctx); err != nil {
-		return nil, err
-	}
-	return l, ready(l)
 }
 
 func readyIndex(l *catalog.Layout, caller Caller, name string) (*catalog.Index, error) {

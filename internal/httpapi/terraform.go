@@ -14,11 +14,10 @@ import (
 
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/requestlog"
-	"github.com/ringkv/ringkv/internal/base/wire"
+	"github.com/ringkv/ringkv/internal/base/tflock"
 )
 
 const (
-	lockSuffix = ".lock"
 	// maxLockJSON is far above what Terraform sends, which is about 250 bytes.
 	maxLockJSON = 32 << 10
 	// lockAttempts bounds how often a request starts over because the lock changed hands under it.
@@ -34,13 +33,13 @@ func (x *exchange) terraform(route string) error {
 	switch {
 	case key == "":
 		return op.Errorf(op.ErrInvalid, "the state's key is missing: write /_/terraform/%s/KEY", kind)
-	case strings.HasSuffix(key, lockSuffix):
-		return op.Errorf(op.ErrInvalid, "a state's key may not end in %s, which names its lock; give the same key in all three addresses", lockSuffix)
-	case len(key+lockSuffix) > op.MaxKey:
-		return op.Errorf(op.ErrTooLarge, "a state's key is %d bytes, and the limit is %d, which leaves room for %s", len(key), op.MaxKey-len(lockSuffix), lockSuffix)
+	case tflock.IsKey(key):
+		return op.Errorf(op.ErrInvalid, "a state's key may not end in %s, which names its lock; give the same key in all three addresses", tflock.Suffix)
+	case len(key+tflock.Suffix) > op.MaxKey:
+		return op.Errorf(op.ErrTooLarge, "a state's key is %d bytes, and the limit is %d, which leaves room for %s", len(key), op.MaxKey-len(tflock.Suffix), tflock.Suffix)
 	}
 	if kind == "lock" {
-		return x.stateLock(key + lockSuffix)
+		return x.stateLock(key + tflock.Suffix)
 	}
 	return x.state(key)
 }
@@ -90,7 +89,7 @@ func (x *exchange) lockParameter() (string, error) {
 
 // changeState commits a change if the state's lock has that ID, or if id is "" and there is no lock.
 func (x *exchange) changeState(change op.Member, id string) error {
-	guard := &op.Check{Key: change.Target() + lockSuffix, If: op.IfAbsent()}
+	guard := &op.Check{Key: change.Target() + tflock.Suffix, If: op.IfAbsent()}
 	refusal := op.Errorf(op.ErrLocked, "the state is locked, so nothing was written; wait for the holder, or use force-unlock")
 	if id != "" {
 		refusal = op.Errorf(op.ErrLocked, "the lock with this ID is no longer held, so nothing was written; another run may have changed the state")
@@ -194,11 +193,8 @@ func (x *exchange) heldLock(lockKey string) (*op.Result, error) {
 
 // lockID returns the ID in a lock's JSON, or "" if it has none.
 func lockID(text string) string {
-	var lock struct{ ID string }
-	if wire.Unmarshal([]byte(text), &lock) != nil {
-		return ""
-	}
-	return lock.ID
+	id, _ := tflock.ID(text)
+	return id
 }
 
 // terraformBody returns the body of a write, checked against its Content-MD5 if it has one.

@@ -49,7 +49,8 @@ var mayImport = map[string][]string{
 	"core/internal/access":   routed,
 	"core/internal/maintain": derived,
 	"core/internal/write":    plus(routed, "core/internal/reply"),
-	"core":                   plus(members, "internal/admission", "core/internal/access", "core/internal/write", "core/internal/maintain", "store/memory"),
+	"core/internal/history":  plus(members, "core/internal/write"),
+	"core":                   plus(members, "internal/admission", "core/internal/access", "core/internal/history", "core/internal/write", "core/internal/maintain", "store/memory"),
 
 	"internal/settings":    library,
 	"internal/httpapi/...": plus(contract, "internal/admission", "core", "internal/httpapi/..."),

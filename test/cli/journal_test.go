@@ -148,6 +148,20 @@ func TestWatch(t *testing.T) {
 	watcher.ends(refused)
 }
 
+func TestWatchResumesFromItsCursorInTheSameStoreOnly(t *testing.T) {
+	s, rebuilt := newJournaledShell(t), newJournaledShell(t)
+	for _, store := range []shell{s, rebuilt} {
+		store.ok("put", "f:a", "1")
+		store.ok("put", "f:b", "2")
+	}
+	cursor, _ := s.object("watch", "f:", "--after", "0", "-n", "1")["cursor"].(string)
+	if got := s.object("watch", "f:", "--cursor", cursor, "-n", "1"); got["key"] != "f:b" {
+		t.Errorf("got %v", got)
+	}
+	s.exits(badUsage, "watch", "f:", "--cursor", cursor, "--after", "0")
+	rebuilt.exits(refused, "watch", "f:", "--cursor", cursor, "-n", "1")
+}
+
 func TestWatchMissesNothingWhileTheServerIsKilledAndStarted(t *testing.T) {
 	folder := "KV_DIR=" + t.TempDir()
 	// A new server has a new port, so the watcher goes through a proxy.

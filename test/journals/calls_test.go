@@ -38,8 +38,9 @@ func TestCallsWithinALease(t *testing.T) {
 	costs(s, &op.Changes{Prefix: new("f:"), Cursor: cursor}, "GetItem")
 	costs(s, &op.Changes{Key: "f:a", Cursor: cursor, Values: true}, "GetItem")
 	s.Fill("f:a", "4")
-	costs(s, &op.Changes{Prefix: new("f:"), Cursor: cursor}, "GetItem", "Query", "GetItem")
-	costs(s, &op.Changes{Prefix: new("f:"), Cursor: cursor, Values: true}, "GetItem", "Query", "GetItem")
+	// The head, the cursor's own revision, the log, and the entry before.
+	costs(s, &op.Changes{Prefix: new("f:"), Cursor: cursor}, "GetItem", "GetItem", "Query", "GetItem")
+	costs(s, &op.Changes{Prefix: new("f:"), Cursor: cursor, Values: true}, "GetItem", "GetItem", "Query", "GetItem")
 }
 
 func TestAThousandPutsShareCommits(t *testing.T) {

@@ -3,10 +3,13 @@ package journals
 import (
 	"errors"
 	"fmt"
+	"log/slog"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/test/faults"
 	"github.com/ringkv/ringkv/test/site"
@@ -89,7 +92,12 @@ func TestARevertGoesOnAfterAFailure(t *testing.T) {
 	s.DoAll(puts("f:", 20, ""))
 	s.Proxy.Script(faults.Rule{Match: faults.WritesOf("f:00000"), Fault: faults.LoseRequest, Times: faults.Always})
 	o := op.Revert{Prefix: new("f:"), To: op.AtRevision(0)}
-	first := s.Do(&o).(*op.Reverted)
+	var log strings.Builder
+	logging := s.Via(s.NewManager(nil, core.WithLogger(slog.New(slog.NewTextHandler(&log, nil)))))
+	first := logging.Do(&o).(*op.Reverted)
+	if !strings.Contains(log.String(), "code=outcome_unknown") {
+		t.Errorf("the log does not tell of the failure: %q", log.String())
+	}
 	if len(first.Reverted) != 16 || len(first.Refused) != 4 || first.Refused[0].Code != op.ErrOutcomeUnknown || first.Cursor == "" {
 		t.Fatalf("got %+v, want 16 keys reverted, 4 in doubt, and a cursor", first)
 	}

@@ -1,10 +1,15 @@
 package journals
 
 import (
+	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/base/keyspace"
+	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/test/site"
 )
 
@@ -50,4 +55,26 @@ func TestErasingAndDroppingFreeObjects(t *testing.T) {
 	s.Settle()
 	collects(s, 2, "after the drop", 1)
 	s.Holds("f:a", large("2"))
+}
+
+func TestALostObjectStopsOnlyItsOwnKeysRevert(t *testing.T) {
+	s := site.OnOwnEmulator(t)
+	start(s, "f:", 0)
+	s.Fill("f:a", "1", "f:old-lost", large("1"), "f:new-lost", large("1"), "f:z", "1")
+	s.Fill("f:a", "2", "f:old-lost", "2", "f:new-lost", large("2"), "f:z", "2")
+	for _, row := range s.Stored(store.Shard{Space: keyspace.Journal(1, keyspace.JournalLog)}) {
+		if strings.Contains(row.Meta, `"rev":2`) || strings.Contains(row.Meta, `"rev":7`) {
+			s.Must(s.Direct.RemoveObject(s.Context(), row.Object.Name))
+		}
+	}
+	s.Advance(time.Hour) // a young object that is missing may be yet to come
+	var log strings.Builder
+	logging := s.Via(s.NewManager(nil, core.WithLogger(slog.New(slog.NewTextHandler(&log, nil)))))
+	reverts(logging, op.Revert{Prefix: new("f:"), To: op.AtRevision(4)},
+		[]string{"f:a", "f:new-lost", "f:z"}, op.Refused{Key: "f:old-lost", Code: op.ErrGone})
+	s.Holds("f:new-lost", large("1"))
+	s.Holds("f:old-lost", "2")
+	if !strings.Contains(log.String(), "missing from the bucket") {
+		t.Errorf("the log does not tell of the object: %q", log.String())
+	}
 }

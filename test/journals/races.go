@@ -73,18 +73,12 @@ func trimmedDuringARead(s *site.Site) {
 	oldHead := s.Stored(head)[0]
 	s.Settle()
 	newHead := s.Stored(head)[0]
-	write := func(shard store.Shard, e *store.Entry) {
-		s.Must(s.Engine.Commit(s.Context(), store.Commit{
-			Now:    func() int64 { return s.Now().UnixMilli() },
-			Writes: []store.Write{{Address: store.Address{Shard: shard, Key: e.Key}, Action: store.Put, Entry: e}},
-		}))
-	}
-	write(store.Shard{Space: keyspace.Journal(1, keyspace.JournalLog)}, rows[1])
-	write(store.Shard{Space: keyspace.Journal(1, keyspace.JournalKeys)}, rows[4])
+	putStored(s, store.Shard{Space: keyspace.Journal(1, keyspace.JournalLog)}, rows[1])
+	putStored(s, store.Shard{Space: keyspace.Journal(1, keyspace.JournalKeys)}, rows[4])
 	overtaken := func() *site.Site {
-		write(head, oldHead)
+		putStored(s, head, oldHead)
 		return scanning(s, func(_ string, found []*store.Entry) []*store.Entry {
-			write(head, newHead)
+			putStored(s, head, newHead)
 			return found
 		})
 	}

@@ -22,6 +22,8 @@ var Reading = site.Cases{
 	"Refusals":      refusals,
 	"PrefixToken":   prefixToken,
 	"PartOfACommit": partOfACommit,
+	"Restored":      restoredFromABackup,
+	"Rebuilt":       rebuiltFromDefinitions,
 }
 
 func pages(s *site.Site) {

@@ -15,14 +15,16 @@ import (
 
 // Reverting is the cases of revert.
 var Reverting = site.Cases{
-	"LastChange":   lastChange,
-	"Prefix":       revertPrefix,
-	"ManyChanges":  manyChanges,
-	"NewerIndex":   newerIndex,
-	"Expiry":       revertExpiry,
-	"UniqueValues": uniqueValues,
-	"Purge":        revertPurge,
-	"ChangedSince": changedSince,
+	"LastChange":     lastChange,
+	"Prefix":         revertPrefix,
+	"ManyChanges":    manyChanges,
+	"NewerIndex":     newerIndex,
+	"Expiry":         revertExpiry,
+	"UniqueValues":   uniqueValues,
+	"Purge":          revertPurge,
+	"ChangedSince":   changedSince,
+	"DeletedSince":   deletedSince,
+	"TerraformLocks": terraformLocks,
 }
 
 // revertAll follows a revert to its end, and returns the sum of its replies in the order of the keys.
@@ -95,7 +97,7 @@ func revertPrefix(s *site.Site) {
 	site.Same(s, "the contents after the revert's revert", restorable(contents(s, "f:")), after)
 }
 
-// A revert walks some 200 changes at a time, and these keys have changes on both sides of that line.
+// A revert walks some 50 changes at a time, and these keys have changes on both sides of that line.
 func manyChanges(s *site.Site) {
 	start(s, "f:", 0)
 	s.DoAll(append(puts("f:", 14, "first"), put("f:early", "first"), put("f:ends", "first")))
@@ -198,4 +200,22 @@ func changedSince(s *site.Site) {
 	site.Same(s, "the keys reverted", len(sum.Reverted), n-1)
 	site.Same(s, "those refused", sum.Refused, []op.Refused{{Key: "f:00000", Code: op.ErrConditionFailed}})
 	site.Same(s, "the keys left", len(contents(s, "f:")), 2)
+}
+
+// The key is absent both before and after the other writes, so only the journal shows them.
+func deletedSince(s *site.Site) {
+	start(s, "f:", 0)
+	s.Fill("f:a", "old")
+	s.Do(&op.Delete{Key: "f:a"})
+	meddled := false
+	reverter := scanning(s, func(_ string, found []*store.Entry) []*store.Entry {
+		if !meddled {
+			meddled = true
+			s.Fill("f:a", "meanwhile")
+			s.Do(&op.Delete{Key: "f:a"})
+		}
+		return found
+	})
+	reverts(reverter, op.Revert{Prefix: new("f:"), To: op.AtRevision(1)}, nil, op.Refused{Key: "f:a", Code: op.ErrConditionFailed})
+	s.Refuses(&op.Get{Key: "f:a"}, op.ErrNotFound)
 }

@@ -9,6 +9,14 @@ import (
 // margin is what long work leaves for its calls in flight to finish.
 const margin = time.Second
 
+// longWork is how long a request such as a purge goes on before it hands back a cursor.
+const longWork = 10 * time.Second
+
+// TimeIsUp reports whether long work that began at start should hand back a cursor.
+func TimeIsUp(ctx context.Context, start time.Time) bool {
+	return time.Since(start) > longWork || Near(ctx)
+}
+
 // Near reports whether it is too late to start more work.
 func Near(ctx context.Context) bool { return Within(ctx, 0) }
 

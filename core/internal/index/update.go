@@ -40,6 +40,20 @@ func (r *Refusal) RefusedKey() string { return r.Key }
 // Unwrap returns Err.
 func (r *Refusal) Unwrap() error { return r.Err }
 
+// heldBy is the cause of a duplicate. Its text leaves the key out, as logs must.
+type heldBy string
+
+func (heldBy) Error() string { return "the value is claimed" }
+
+// Holder returns the key that has the unique value for which a write was refused. refusal may be nil.
+func Holder(refusal *op.Error) (key string, ok bool) {
+	if refusal == nil {
+		return "", false
+	}
+	holder, ok := refusal.Cause.(heldBy)
+	return string(holder), ok
+}
+
 // update adds to a draft what its written records change in the indexes, or
 // returns a *Refusal. It judges their net effect, so a duplicate midway is none.
 // Of two records that take one unique value, the later in the list is refused.
@@ -157,5 +171,6 @@ func refuseIfHeld(ctx context.Context, d *routed.Draft, e edit, claim *store.Ent
 	}
 	duplicate := op.Errorf(op.ErrDuplicate, "another key has the same value in the unique index %q", e.index.Name)
 	duplicate.Index = e.index.Name
+	duplicate.Cause = heldBy(claim.Note)
 	return &Refusal{Key: e.record.Key, Err: duplicate, holder: claim.Note}
 }

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/internal/routed"
@@ -10,43 +9,90 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-// Record adds to a draft one revision in each journal under which its written
+// Follower is the write.Follower that records changes in the journals.
+type Follower struct {
+	// Watchers hears of each commit to a journal.
+	Watchers *Watchers
+}
+
+// Covers reports whether the key lies under a journal.
+func (Follower) Covers(l *catalog.Layout, key string) bool { return len(l.JournalsOf(key)) > 0 }
+
+// Weight counts the rows and heads that writes of the keys add.
+func (Follower) Weight(l *catalog.Layout, keys []string) int { return l.JournalWeight(keys) }
+
+// SharedItems returns the heads of the keys' journals.
+func (Follower) SharedItems(l *catalog.Layout, keys []string) (heads []catalog.Item) {
+	for _, j := range l.JournalsOfAll(keys...) {
+		heads = append(heads, headItem(j))
+	}
+	return heads
+}
+
+// Follow adds to a draft one revision in each journal under which its written
 // records change. Each record's old entry must have been read.
-func Record(ctx context.Context, d *routed.Draft, records []*routed.Cell, author string, watchers *Watchers) error {
-	records = slices.DeleteFunc(slices.Clone(records), func(c *routed.Cell) bool { return c.Before == nil && c.After == nil })
-	keys := make([]string, len(records))
-	for i, c := range records {
-		keys[i] = c.Key
+func (f Follower) Follow(ctx context.Context, d *routed.Draft, records []*routed.Cell, author string) error {
+	var changed []*routed.Cell
+	var keys []string
+	for _, c := range records {
+		if c.Before != nil || c.After != nil { // a delete of an absent key is no change
+			changed = append(changed, c)
+			keys = append(keys, c.Key)
+		}
 	}
 	for _, j := range d.JournalsOfAll(keys...) {
-		head, err := fetchHead(ctx, d, j)
-		if err != nil {
-			return err
-		}
-		head.Revision, head.At = head.Revision+1, max(head.At, d.Store.Now())
-		d.Cell(HeadOf(j)).Write(head.entry(d))
-		d.OnCommit(func() { watchers.Announce(j.ID, head.Revision) })
-
-		changed := slices.DeleteFunc(slices.Clone(records), func(c *routed.Cell) bool { return !j.Covers(c.Key) })
-		for position, c := range changed {
-			before, err := d.Writable(ctx, c.Item, c.Before)
-			if err != nil {
-				return err
+		var covered []*routed.Cell
+		for _, c := range changed {
+			if j.Covers(c.Key) {
+				covered = append(covered, c)
 			}
-			d.Cell(logItem(j, head.Revision, position)).Write(rowOf(c.Key, c.After, header{
-				Revision: head.Revision, Position: position, Rows: len(changed), Kind: kindOf(c), By: author, At: head.At,
-			}))
-			d.Cell(keyItem(j, c.Key, head.Revision)).Write(rowOf(c.Key, before, header{Revision: head.Revision, Position: position}))
+		}
+		if err := f.addRevision(ctx, d, j, covered, author); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func fetchHead(ctx context.Context, d *routed.Draft, j *catalog.Journal) (Head, error) {
-	if err := d.Fetch(ctx, store.Read{}, HeadOf(j)); err != nil {
-		return Head{}, err
+// addRevision advances a journal's head, and writes two rows for each record.
+func (f Follower) addRevision(ctx context.Context, d *routed.Draft, j *catalog.Journal, records []*routed.Cell, author string) error {
+	head, err := fetchHead(ctx, d, j)
+	if err != nil {
+		return err
 	}
-	return decodeHead(d.Cell(HeadOf(j)).Before)
+	head.Revision++
+	head.At = max(head.At, d.Store.Now())
+	writeHead(d, j, head)
+	d.OnCommit(func() { f.Watchers.Announce(j.ID, head.Revision) })
+
+	for position, c := range records {
+		before, err := d.Writable(ctx, c.Item, c.Before)
+		if err != nil {
+			return err
+		}
+		keyHeader := header{Revision: head.Revision, Position: position}
+		logHeader := header{Revision: head.Revision, Position: position, Rows: len(records), Kind: kindOf(c), By: author, At: head.At}
+		d.Cell(logItem(j, head.Revision, position)).Write(encodeRow(c.Key, c.After, logHeader))
+		d.Cell(keyItem(j, c.Key, head.Revision)).Write(encodeRow(c.Key, before, keyHeader))
+	}
+	return nil
+}
+
+// fetchHead returns the head that the draft's commit is conditional on. It reads it once at most.
+func fetchHead(ctx context.Context, d *routed.Draft, j *catalog.Journal) (Head, error) {
+	cell := d.Cell(headItem(j))
+	if !cell.WasRead {
+		if err := d.Fetch(ctx, store.Read{}, cell.Item); err != nil {
+			return Head{}, err
+		}
+	}
+	return decodeHead(cell.Before)
+}
+
+func writeHead(d *routed.Draft, j *catalog.Journal, head Head) {
+	e := d.NewEntry("")
+	e.Meta = encode(head)
+	d.Cell(headItem(j)).Write(e)
 }
 
 func kindOf(c *routed.Cell) string {

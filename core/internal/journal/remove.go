@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
@@ -16,28 +15,23 @@ import (
 // at most routed.MaxRead, and reports whether there were any. It raises the floor
 // first, so that a reader meets that and never a gap.
 func Trim(ctx context.Context, d *routed.Draft, j *catalog.Journal, limit int) (trimmed bool, err error) {
-	isDue := func(row *Row) bool {
-		return row.Revision <= j.Begin || j.Keep != op.Never && row.At < d.Now-time.Duration(j.Keep).Milliseconds()
+	// Mostly nothing is due, which one row shows.
+	rows, err := dueRows(ctx, d.View, j, 1)
+	if len(rows) > 0 {
+		rows, err = dueRows(ctx, d.View, j, limit)
 	}
-	how, from, to := store.Read{NoValues: true}, logItem(j, 0, 0), catalog.Item{}
-	rows, _, err := scanRows(ctx, d.View, how, from, to, false, 1)
-	if err != nil || len(rows) == 0 || !isDue(rows[0]) {
+	if err != nil || len(rows) == 0 {
 		return false, err
-	}
-	if rows, _, err = scanRows(ctx, d.View, how, from, to, false, limit); err != nil {
-		return false, err
-	}
-	if rows = slices.DeleteFunc(rows, func(row *Row) bool { return !isDue(row) }); len(rows) == 0 {
-		return false, nil
 	}
 	if err := raiseFloor(ctx, d, j, rows[len(rows)-1]); err != nil {
 		return false, err
 	}
-	// A key row is found by its log row, so it goes first.
 	var keyRows, logRows []*store.Entry
 	for _, row := range rows {
-		keyRows, logRows = append(keyRows, &store.Entry{Key: keyItem(j, row.Key(), row.Revision).Key}), append(logRows, row.stored)
+		keyRows = append(keyRows, &store.Entry{Key: keyItem(j, row.Key(), row.Revision).Key})
+		logRows = append(logRows, row.stored)
 	}
+	// A key row is found by its log row, so it goes first.
 	if err := d.Sweep(ctx, shardOf(j, keyspace.JournalKeys), keyRows); err != nil {
 		return false, err
 	}
@@ -45,12 +39,25 @@ func Trim(ctx context.Context, d *routed.Draft, j *catalog.Journal, limit int) (
 	return err == nil, err
 }
 
+// dueRows returns those of the oldest log rows that are past the journal's keep, or from before it was ready.
+func dueRows(ctx context.Context, v *routed.View, j *catalog.Journal, limit int) (due []*Row, err error) {
+	rows, _, err := scanRows(ctx, v, withoutValues, logItem(j, 0, 0), catalog.Item{}, false, limit)
+	for _, row := range rows {
+		isOld := j.Keep != op.Never && row.At < v.Now-time.Duration(j.Keep).Milliseconds()
+		if isOld || row.Revision <= j.Begin {
+			due = append(due, row)
+		}
+	}
+	return due, err
+}
+
 func shardOf(j *catalog.Journal, part string) store.Shard {
 	return store.Shard{Space: keyspace.Journal(j.ID, part)}
 }
 
+// raiseFloor commits a head whose floor is at least a row's revision.
 func raiseFloor(ctx context.Context, d *routed.Draft, j *catalog.Journal, to *Row) error {
-	if err := d.Lock(ctx, []catalog.Item{HeadOf(j)}); err != nil {
+	if err := d.Lock(ctx, []catalog.Item{headItem(j)}); err != nil {
 		return err
 	}
 	defer d.Unlock()
@@ -58,12 +65,14 @@ func raiseFloor(ctx context.Context, d *routed.Draft, j *catalog.Journal, to *Ro
 	if err != nil || head.Floor >= to.Revision {
 		return err
 	}
-	head.Floor, head.FloorAt, d.Frees = to.Revision, to.At, true
-	d.Cell(HeadOf(j)).Write(head.entry(d))
+	head.Floor = to.Revision
+	head.FloorAt = to.At
+	writeHead(d, j, head)
+	d.Frees = true
 	return d.Commit(ctx)
 }
 
-// Sweep removes up to limit entries of a fallen journal, at most routed.MaxRead, and reports whether there were any.
+// Sweep removes up to limit entries of a dropped journal, at most routed.MaxRead, and reports whether there were any.
 func Sweep(ctx context.Context, v *routed.View, j *catalog.Journal, limit int) (swept bool, err error) {
 	for _, part := range []string{keyspace.JournalKeys, keyspace.JournalLog, keyspace.JournalHead} {
 		page, err := v.Scan(ctx, store.Range{Shard: shardOf(j, part), Limit: limit, NoValues: true})
@@ -86,15 +95,8 @@ func (r *Reader) Erase(ctx context.Context, d *routed.Draft, key string, span Sp
 		return span, err
 	}
 	for _, c := range changes {
-		for _, row := range [...]*Row{c.After, c.Before} {
-			if row.Erased {
-				continue
-			}
-			h, e := row.header, d.NewEntry("")
-			h.Erased, h.Version, h.Size, h.Meta = true, row.stored.Version, row.stored.Size, ""
-			e.Modified, e.Note, e.Meta = row.stored.Modified, key, encode(h)
-			d.Assume(row.item, row.stored).Write(e)
-		}
+		c.After.erase(d)
+		c.Before.erase(d)
 	}
 	d.Frees = true
 	if err := d.Commit(ctx); err != nil {
@@ -103,9 +105,28 @@ func (r *Reader) Erase(ctx context.Context, d *routed.Draft, key string, span Sp
 	return rest, nil
 }
 
+// erase has a draft replace the row with one that keeps only its header, unless that has been done.
+func (r *Row) erase(d *routed.Draft) {
+	if r.Erased {
+		return
+	}
+	h := r.header
+	h.Erased = true
+	h.Version = r.stored.Version
+	h.Size = r.stored.Size
+	h.Meta = ""
+
+	e := d.NewEntry("")
+	e.Modified = r.stored.Modified
+	e.Note = r.Key()
+	e.Meta = encode(h)
+	d.Assume(r.item, r.stored).Write(e)
+}
+
 // Objects calls keep with the name of each object that a key's changes refer to.
 func (r *Reader) Objects(ctx context.Context, v *routed.View, key string, keep func(name string)) error {
-	for span := (Span{After: r.Head.Floor, UpTo: r.Head.Revision}); !span.IsEmpty(); {
+	span := Span{After: r.Head.Floor, UpTo: r.Head.Revision}
+	for !span.IsEmpty() {
 		changes, rest, err := r.Next(ctx, v, Scope{Key: key}, span, routed.MaxRead, 0)
 		if err != nil {
 			return err

@@ -7,9 +7,10 @@
 //   - A key row, keyed by a hash of the key and the revision, holds its entry before.
 //     So the entry at revision R is in the first key row above R, or else is the record.
 //
-// Rows never expire, and share a large value's object with their record. Record
-// adds them to a write's own commit. A Reader reads them, Trim and Sweep remove
-// them, and Watchers lets requests wait for more.
+// Rows never expire, and share a large value's object with their record. The Follower adds
+// them to a write's own commit. A Reader reads them, and Watchers lets requests wait for more.
+// Trim removes the oldest, and the head's floor is the last revision that it has taken.
+// Package history builds the operations on these.
 package journal
 
 import (
@@ -35,8 +36,7 @@ type Head struct {
 	FloorAt int64 `json:"floor_at,omitempty"`
 }
 
-// HeadOf returns the item of a journal's head.
-func HeadOf(j *catalog.Journal) catalog.Item {
+func headItem(j *catalog.Journal) catalog.Item {
 	return catalog.Item{Space: keyspace.Journal(j.ID, keyspace.JournalHead), Key: "head"}
 }
 
@@ -48,12 +48,7 @@ func decodeHead(e *store.Entry) (h Head, err error) {
 	return h, err
 }
 
-func (h Head) entry(d *routed.Draft) *store.Entry {
-	e := d.NewEntry("")
-	e.Meta = encode(h)
-	return e
-}
-
+// spell writes a revision so that keys sort by it.
 func spell(revision int64) string { return fmt.Sprintf("%016x", revision) }
 
 func logItem(j *catalog.Journal, revision int64, position int) catalog.Item {
@@ -86,13 +81,20 @@ type header struct {
 	Size    int    `json:"size,omitempty"`
 }
 
-// rowOf returns the stored form of an entry, or nil, of a key.
-func rowOf(key string, e *store.Entry, h header) *store.Entry {
-	row := store.Entry{Version: routed.NewVersion()}
-	if h.None = e == nil; e != nil {
-		row, h.Expires, h.Meta = *e, e.Expires, e.Meta
+// encodeRow returns the stored form of a key's entry, which may be nil.
+func encodeRow(key string, e *store.Entry, h header) *store.Entry {
+	var row store.Entry
+	if e == nil {
+		row.Version = routed.NewVersion()
+		h.None = true
+	} else {
+		row = *e
+		h.Expires = e.Expires
+		h.Meta = e.Meta
 	}
-	row.Note, row.Expires, row.Meta = key, 0, encode(h)
+	row.Note = key
+	row.Expires = 0
+	row.Meta = encode(h)
 	return &row
 }
 
@@ -108,6 +110,8 @@ func decodeRow(space string, stored *store.Entry) (*Row, error) {
 	return row, decode(stored.Meta, &row.header)
 }
 
+func (r *Row) isLogRow() bool { return r.Rows > 0 }
+
 // Key returns the user's key.
 func (r *Row) Key() string { return r.stored.Note }
 
@@ -117,8 +121,12 @@ func (r *Row) Entry() *store.Entry {
 		return nil
 	}
 	e := *r.stored
-	if e.Note, e.Expires, e.Meta = "", r.Expires, r.Meta; r.Erased {
-		e.Version, e.Size = r.Version, r.Size
+	e.Note = ""
+	e.Expires = r.Expires
+	e.Meta = r.Meta
+	if r.Erased {
+		e.Version = r.Version
+		e.Size = r.Size
 	}
 	return &e
 }

@@ -9,74 +9,89 @@ import (
 // pollEvery is how often a process with waiting requests reads a shared journal's head.
 const pollEvery = 500 * time.Millisecond
 
-// Watchers lets requests wait for a journal's next revision. The zero value is
-// ready, and is safe for concurrent use.
+// A Poll returns the newest revision of a journal that other processes write too.
+type Poll func(context.Context) (int64, error)
+
+// Watchers lets requests wait for a journal's next revision. This process's own commits wake
+// them at once. For those of other processes, one waiter at a time polls on behalf of all.
+// The zero value is ready, and is safe for concurrent use.
 type Watchers struct {
 	mu   sync.Mutex
 	byID map[int]*watched
 }
 
+// watched is what the waiters on one journal share.
 type watched struct {
 	// newest is the highest revision that this process knows of.
 	newest int64
 	// woken is closed, and replaced, to end all waits.
 	woken chan struct{}
-	// poller holds one token while a waiter polls for all. That waiter owns polled,
-	// which is when the last poll ended.
-	poller chan struct{}
-	polled time.Time
+	// pollTurn holds one token while a waiter polls for all. That waiter owns
+	// lastPoll, which is when the last poll ended.
+	pollTurn chan struct{}
+	lastPoll time.Time
 }
 
 // of needs w.mu held.
 func (w *Watchers) of(id int) *watched {
+	if w.byID == nil {
+		w.byID = map[int]*watched{}
+	}
 	if w.byID[id] == nil {
-		if w.byID == nil {
-			w.byID = map[int]*watched{}
-		}
-		w.byID[id] = &watched{woken: make(chan struct{}), poller: make(chan struct{}, 1)}
+		w.byID[id] = &watched{woken: make(chan struct{}), pollTurn: make(chan struct{}, 1)}
 	}
 	return w.byID[id]
 }
 
-// Announce tells that a revision exists.
-func (w *Watchers) Announce(id int, revision int64) { w.announce(id, revision, false) }
+// wake needs the mutex of the Watchers held.
+func (j *watched) wake() {
+	close(j.woken)
+	j.woken = make(chan struct{})
+}
 
-func (w *Watchers) announce(id int, revision int64, wakeAnyway bool) {
+// Announce tells that a revision exists.
+func (w *Watchers) Announce(id int, revision int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if j := w.of(id); revision > j.newest || wakeAnyway {
-		close(j.woken)
-		j.newest, j.woken = max(j.newest, revision), make(chan struct{})
+	j := w.of(id)
+	if revision > j.newest {
+		j.newest = revision
+		j.wake()
 	}
 }
 
 // Wait returns true once the journal is worth reading again by one who has seen a
-// revision, and false when ctx ends. poll, for a journal that other processes
-// write, returns its newest revision; one waiter calls it for all.
-func (w *Watchers) Wait(ctx context.Context, id int, seen int64, poll func(context.Context) (int64, error)) bool {
+// revision, and false when ctx ends. poll is nil if only this process writes the journal.
+func (w *Watchers) Wait(ctx context.Context, id int, seen int64, poll Poll) bool {
 	w.mu.Lock()
 	j := w.of(id)
-	newest, woken, poller := j.newest, j.woken, j.poller
+	newest := j.newest
+	woken := j.woken
 	w.mu.Unlock()
 	if newest > seen {
 		return ctx.Err() == nil
 	}
-	if poll == nil {
-		poller = nil
-	}
+	// A nil channel switches its case off: turn while this waiter cannot take it, and tick until it has.
+	var turn chan struct{}
 	var tick <-chan time.Time
-	for arrived := time.Now(); ctx.Err() == nil; {
+	if poll != nil {
+		turn = j.pollTurn
+	}
+	arrived := time.Now()
+	for ctx.Err() == nil {
 		select {
 		case <-ctx.Done():
 		case <-woken:
 			return true
-		case poller <- struct{}{}:
+		case turn <- struct{}{}:
+			defer func() { <-j.pollTurn }()
+			turn = nil
 			// The turn passes to whoever has waited longest, and so will soon leave. The pace must outlast that.
-			defer func() { <-j.poller }()
-			poller, tick = nil, time.After(pollEvery-min(time.Since(arrived), time.Since(j.polled)))
+			tick = time.After(pollEvery - min(time.Since(arrived), time.Since(j.lastPoll)))
 		case <-tick:
 			w.pollOnce(ctx, id, poll)
-			j.polled, tick = time.Now(), time.After(pollEvery)
+			j.lastPoll = time.Now()
+			tick = time.After(pollEvery)
 		}
 	}
 	return false
@@ -84,10 +99,18 @@ func (w *Watchers) Wait(ctx context.Context, id int, seen int64, poll func(conte
 
 // pollOnce outlasts its waiter's context a little, since the others need the answer too.
 // After a failure they all read for themselves.
-func (w *Watchers) pollOnce(ctx context.Context, id int, poll func(context.Context) (int64, error)) {
-	polling, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(pollEvery, stop) })()
+func (w *Watchers) pollOnce(ctx context.Context, id int, poll Poll) {
+	polling, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	stopWatchingCtx := context.AfterFunc(ctx, func() { time.AfterFunc(pollEvery, cancel) })
+	defer stopWatchingCtx()
+
 	revision, err := poll(polling)
-	w.announce(id, revision, err != nil && polling.Err() == nil)
+	if err == nil {
+		w.Announce(id, revision)
+	} else if polling.Err() == nil {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.of(id).wake()
+	}
 }

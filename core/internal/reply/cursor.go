@@ -29,11 +29,17 @@ func CursorAfter(walk string, reverse bool, last string) string {
 	return CursorAt(walk, reverse, last)
 }
 
+// CursorContent returns what CursorAt was given, however long.
+func CursorContent(walk string, reverse bool, cursor string) (content string, ok bool) {
+	b, _ := base64.RawURLEncoding.DecodeString(cursor) // a damaged one fails the comparison
+	content = string(b[:max(0, len(b)-crc32.Size)])
+	return content, CursorAt(walk, reverse, content) == cursor
+}
+
 // CursorKey returns the key that CursorAt was given.
 func CursorKey(walk string, reverse bool, cursor string) (key string, ok bool) {
-	b, _ := base64.RawURLEncoding.DecodeString(cursor) // a damaged one fails the comparison
-	key = string(b[:max(0, len(b)-crc32.Size)])
-	return key, cursor != "" && (key != "" || !reverse) && len(key) <= store.MaxKey && CursorAt(walk, reverse, key) == cursor
+	key, ok = CursorContent(walk, reverse, cursor)
+	return key, ok && (key != "" || !reverse) && len(key) <= store.MaxKey
 }
 
 // BadCursor returns the refusal of a cursor.
