@@ -72,7 +72,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST      ?= dist
 SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: help run build dist dist-js dist-python image local local-dynamodb sam-build deploy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench lint lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
+.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench lint lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -80,6 +80,15 @@ help: ## List the targets
 run: need-go ## Serve on 127.0.0.1:8085; needs only Go (ARGS= adds flags)
 	$(RELEASE_ENV) go build -o bin/ringkv ./cmd/ringkv
 	exec bin/ringkv serve $(ARGS)
+
+example-web: $(JS_CLIENT) ## Run the example web service on 127.0.0.1:8086, against the server of make run; needs Node
+	mkdir -p bin/example && ln -sfn ../../client/js/node_modules bin/example/node_modules
+	client/js/node_modules/.bin/esbuild docs/examples/web/server.ts --log-level=warning \
+		--bundle --platform=node --format=esm --external:express --external:express-session --outfile=bin/example/web.mjs
+	exec node bin/example/web.mjs
+
+example-worker: $(PYTHON) ## Run the example worker against the server of make run; needs Python 3.11
+	PYTHONPATH=client/python/src exec $(TOOLS)/python/bin/python docs/examples/worker/worker.py
 
 build: need-go ## Build bin/ringkv and the Lambdas' bin/kv/bootstrap and bin/changes/bootstrap (ARCH=x86_64 or arm64)
 	$(RELEASE_ENV) go build -o bin/ringkv ./cmd/ringkv
@@ -184,7 +193,7 @@ bench: need-go $(RIE) $(MINISTACK) ## Run the benchmarks (BENCH=HTTP picks by na
 	[ -n "$$ran" ] || { echo "No benchmark's name matches BENCH=$(BENCH)" >&2; exit 1; }; \
 	[ -z "$$failed" ] || { echo "Failed:$$failed" >&2; exit 1; }
 
-lint: need-go lint-ui lint-js lint-python $(GOLANGCI) $(SAM) ## Run lint-ui, lint-js, lint-python, golangci-lint, cfn-lint and sam validate
+lint: need-go lint-ui lint-js lint-python lint-examples $(GOLANGCI) $(SAM) ## Run lint-ui, lint-js, lint-python, lint-examples, golangci-lint, cfn-lint and sam validate
 	$(TOOLS)/bin/golangci-lint run ./...
 	$(TEST_ENV) $(TOOLS)/bin/cfn-lint template.yaml
 	$(TEST_ENV) $(TOOLS)/bin/sam validate --lint
@@ -200,6 +209,14 @@ lint-python: $(PYTHON) ## Run ruff on all Python code, and mypy on the Python cl
 	$(TOOLS)/python/bin/ruff check --no-cache --config client/python/pyproject.toml client/python test/clients/generated
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check client/python test/clients/generated
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache
+
+lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applications, by the clients' rules
+	client/js/node_modules/.bin/tsc --project docs/examples/web
+	cd docs/examples/web && ../../../client/js/node_modules/.bin/eslint --config ../../../client/js/eslint.config.js \
+		--parser-options project:../../docs/examples/web/tsconfig.json --max-warnings 0 .
+	$(TOOLS)/python/bin/ruff check --no-cache --config client/python/pyproject.toml docs/examples
+	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
+	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
 tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(TOFU) released-source ## Download all that the other targets need, for working offline
 	go mod download

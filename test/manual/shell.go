@@ -4,15 +4,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/ringkv/ringkv/test/rig"
 )
 
-// RunShell runs the sh blocks as one script in an empty folder, and returns all that they print.
-// curl and ringkv call the store at url with the token, where the page names the server of make run.
-func RunShell(t *testing.T, blocks []Block, url, token string) string {
+// RunShell runs the sh blocks as one script in an empty folder. They must print the text blocks,
+// where "..." stands for any part of a line. curl and ringkv call the store at url with the token,
+// where the page names the server of make run.
+func RunShell(t *testing.T, blocks []Block, url, token string) {
 	t.Helper()
 	script := strings.ReplaceAll(Join(blocks, "sh"), "localhost:8085", url)
 	cmd := exec.Command("sh", "-ec", script)
@@ -22,7 +24,11 @@ func RunShell(t *testing.T, blocks []Block, url, token string) string {
 	if err := shell.Wait(); err != nil {
 		t.Fatalf("the commands failed: %v\n%s", err, shell.Log())
 	}
-	return shell.Log()
+	want := strings.TrimSpace(Join(blocks, "text"))
+	pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*") + "$")
+	if got := strings.TrimSpace(shell.Log()); !pattern.MatchString(got) {
+		t.Errorf("the commands printed\n%s\nand the page shows\n%s", got, want)
+	}
 }
 
 // PathWithCommand returns a setting of PATH under which a script finds the built ringkv.

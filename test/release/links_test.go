@@ -27,7 +27,7 @@ func run(t *testing.T, dir string, env []string, name string, args ...string) st
 
 func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 	const aws, pebble, prometheus = "github.com/aws/", "github.com/cockroachdb/pebble", "github.com/prometheus/"
-	imports := func(pkg string) string { return run(t, rig.Root(t), nil, "go", "list", "-deps", "./"+pkg) }
+	imports := func(pkg string) string { return run(t, "", nil, "go", "-C", rig.Root(t), "list", "-deps", "./"+pkg) }
 	everything := imports("cmd/ringkv")
 	for pkg, unwanted := range map[string][]string{
 		"client":            {aws, pebble, prometheus, module + "/store"},

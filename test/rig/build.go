@@ -37,14 +37,25 @@ func findRoot() (string, error) {
 		return "", fmt.Errorf("find go.mod: %w", err)
 	}
 	root := filepath.Dir(strings.TrimSpace(string(out)))
-	// go test reuses a result until a folder that the test read has changed. It cannot see what
-	// a child compiler reads, so read the source folders here.
-	return root, filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && path != root && strings.HasPrefix(d.Name(), ".") {
-			return filepath.SkipDir
+	return root, noteSources(root)
+}
+
+// noteSources reads the folders of the programs' source. go test reuses a result until something
+// that the test read has changed, and it cannot see what a child compiler reads. The root's own
+// listing and the manual stay unread, so that editing a page runs no test again.
+func noteSources(root string) error {
+	for _, source := range []string{"go.mod", "go.sum", "client", "cmd", "core", "functions", "internal", "ring", "store", "test"} {
+		err := filepath.WalkDir(filepath.Join(root, source), func(path string, _ fs.DirEntry, err error) error {
+			if path == filepath.Join(root, "client", "js") || path == filepath.Join(root, "client", "python") {
+				return filepath.SkipDir
+			}
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		return err
-	})
+	}
+	return nil
 }
 
 // Tool returns the path of a program that make installs, and fails the test if it is missing.
@@ -84,8 +95,8 @@ func compile(root, pkg string) (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-trimpath", "-tags=lambda.norpc", "-ldflags=-s", "-o", path, "./"+pkg)
-	cmd.Dir = root
+	// With cmd.Dir in place of -C, go test would note when the root last changed.
+	cmd := exec.Command("go", "-C", root, "build", "-buildvcs=false", "-trimpath", "-tags=lambda.norpc", "-ldflags=-s", "-o", path, "./"+pkg)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, out)
