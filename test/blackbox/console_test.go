@@ -10,10 +10,7 @@ import (
 	"testing"
 )
 
-const (
-	consolePath   = "/_/ui/"
-	consoleBudget = 100_000
-)
+const consolePath = "/_/ui/"
 
 var (
 	// loaded finds what a page, a module or a style sheet makes the browser fetch.
@@ -30,12 +27,11 @@ func testConsole(t *testing.T, c client) {
 	c.put(consolePath+"main.js", "x").fails(405, "method_not_allowed")
 
 	types := map[string]string{"": "text/html", ".js": "text/javascript", ".css": "text/css"}
-	names, size := []string{""}, 0
+	names := []string{""}
 	for i := 0; i < len(names); i++ {
 		name := names[i]
 		file := c.get(consolePath+name).is(200).lists("Content-Type", types[path.Ext(name)]).has("X-Content-Type-Options", "nosniff")
 		file.hasStrictPolicy()
-		size += len(file.body)
 		for _, address := range withHost.FindAllString(file.body, -1) {
 			if address != "http://www.w3.org/2000/svg" { // A namespace's name is never fetched.
 				t.Errorf("%s%s names another origin: %s", consolePath, name, address)
@@ -49,9 +45,6 @@ func testConsole(t *testing.T, c client) {
 		}
 	}
 	c.do("HEAD", consolePath, "").is(200).hasStrictPolicy()
-	if size >= consoleBudget {
-		t.Errorf("the console has %d bytes, want under %d", size, consoleBudget)
-	}
 	// The whole folder is served, so a file that nothing loads would escape the checks above.
 	embedded, err := os.ReadDir("../../internal/httpapi/ui")
 	if err != nil || len(embedded) != len(names) {

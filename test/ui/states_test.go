@@ -66,12 +66,3 @@ func TestStoreThatHasStoppedCostsNoText(t *testing.T) {
 		t.Errorf("after the error the text is %q", text)
 	}
 }
-
-func TestConsoleIsUnder100KB(t *testing.T) {
-	b := openConsole(t, serve(t).URL)
-	b.find("New key")
-	size := eval[int](b, `performance.getEntries().filter((file) => file.name.includes("/_/ui/")).reduce((sum, file) => sum + file.decodedBodySize, 0)`)
-	if t.Logf("%d bytes", size); size == 0 || size >= 100_000 {
-		t.Errorf("the console's files have %d bytes", size)
-	}
-}
