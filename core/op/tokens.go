@@ -133,6 +133,8 @@ type Token struct {
 	DefaultTTL TTL       `json:"default_ttl,omitempty" op:",seconds"`
 	Created    time.Time `json:"created,omitzero"`
 	Expires    time.Time `json:"expires,omitzero"`
+	// GraceUntil is when the secret from before a rotation stops working. It is zero once that has stopped.
+	GraceUntil time.Time `json:"grace_until,omitzero"`
 }
 
 var (

@@ -1110,6 +1110,7 @@ components:
           properties:
             created: {$ref: "#/components/schemas/Time"}
             expires: {$ref: "#/components/schemas/Time"}
+            grace_until: {$ref: "#/components/schemas/Time"}
             default_ttl: {$ref: "#/components/schemas/DefaultTTL"}
     NewToken:
       allOf:

@@ -27,6 +27,9 @@ func testRotation(t *testing.T, c client) {
 			!got.Created.Equal(first.Created) || !got.Expires.Equal(first.Expires) {
 			t.Errorf("%+v became %+v", first, got)
 		}
+		if grace := got.GraceUntil.Sub(first.Created); grace < time.Hour || !got.GraceUntil.Before(first.Expires) {
+			t.Errorf("the grace runs until %v, want an hour after the rotation", got.GraceUntil)
+		}
 	}
 	for _, secret := range []string{second.Token, first.Token} {
 		c.as(secret).once("payment", "incr", `{"key":"turned:paid"}`).equals(paid.body)

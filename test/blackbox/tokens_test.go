@@ -15,7 +15,8 @@ type token struct {
 	Name, Token, Access, Prefix string
 	Prefix64                    []byte
 	Created, Expires            time.Time
-	DefaultTTL                  float64 `json:"default_ttl"`
+	DefaultTTL                  float64   `json:"default_ttl"`
+	GraceUntil                  time.Time `json:"grace_until"`
 }
 
 // mint creates a token. Each of more is a JSON member, such as `"prefix":"a:"`.

@@ -111,9 +111,12 @@ func (s storedToken) principal(t namedToken) *Principal {
 }
 
 // describe returns the token as replies show it, without its secret.
-func (s storedToken) describe(name string, e *store.Entry) *op.Token {
+func (s storedToken) describe(name string, e *store.Entry, now int64) *op.Token {
 	token := s.principal(namedToken{name: name}).Describe()
 	token.Created = routed.Time(e.Modified)
 	token.Expires = routed.Time(e.Expires)
+	if now < s.OldUntil {
+		token.GraceUntil = routed.Time(earliest(e.Expires, s.OldUntil))
+	}
 	return token
 }

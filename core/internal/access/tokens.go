@@ -26,7 +26,7 @@ func (a *Authority) CreateToken(ctx context.Context, o *op.TokenCreate) (token *
 	err = a.Store.Write(ctx, func(d *routed.Draft) error {
 		e := stored.entry(d)
 		e.Expires = routed.Expiry(d.Now, o.TTL)
-		token = stored.describe(o.Name, e)
+		token = stored.describe(o.Name, e, d.Now)
 		token.Token = secret
 		return setToken(ctx, d, o.Name, e, store.Absent, taken)
 	})
@@ -61,7 +61,7 @@ func (a *Authority) RotateToken(ctx context.Context, o *op.TokenRotate) (token *
 		e.Modified = cell.Before.Modified
 		e.Expires = cell.Before.Expires
 		cell.Write(e)
-		token = stored.describe(o.Name, e)
+		token = stored.describe(o.Name, e, d.Now)
 		token.Token = secret
 		return d.Commit(ctx)
 	})
@@ -106,7 +106,7 @@ func (a *Authority) ListTokens(ctx context.Context) (list *op.Tokens, err error)
 				if err != nil {
 					return err
 				}
-				list.Tokens = append(list.Tokens, *stored.describe(e.Key, e))
+				list.Tokens = append(list.Tokens, *stored.describe(e.Key, e, v.Now))
 			}
 			if last == "" {
 				return nil
