@@ -107,6 +107,12 @@ async def settled(result):
     return await result if inspect.isawaitable(result) else result
 
 
+async def first(count, items):
+    """The first items of either client's iteration."""
+    step = anext if inspect.isasyncgen(items) else next
+    return [await settled(step(items)) for _ in range(count)]
+
+
 class Driver:
     def __init__(self, client_class):
         self.client_class = client_class
@@ -129,6 +135,10 @@ class Driver:
                 await settled(self.lock.lost.wait())
             case "unlock":
                 await self.holding.aclose()
+            case "watch":
+                count = named.pop("count")
+                changes = await first(count, self.kv.watch(**named))
+                return {"changes": rebuilt(changes), "cursor": changes[-1].cursor}
             case "txn" | "batch":
                 members = [getattr(ops, member["op"])(**arguments(member)) for member in named.pop("ops")]
                 results = await settled(getattr(self.kv, kind)(members, **named))

@@ -1,6 +1,9 @@
 """What the tests share. They need an empty store at KV_URL, which test/clients starts."""
 
 import json
+import os
+import pickle
+import signal
 import time
 
 import httpx
@@ -51,3 +54,26 @@ def until(ready):
         if time.monotonic() > end:
             raise AssertionError("the store did not get there in time")
         time.sleep(0.02)
+
+
+def in_a_fork(work):
+    """Runs `work` in a forked child, and returns what it returned or raises what it raised."""
+    reading, writing = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            signal.alarm(PATIENCE)
+            try:
+                outcome = work()
+            except Exception as error:
+                outcome = error
+            os.write(writing, pickle.dumps(outcome))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        outcome = pickle.load(pipe)
+    os.waitpid(child, 0)
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome

@@ -54,7 +54,8 @@ class Settings(unittest.TestCase):
         def methods(client):
             return {name: getattr(m, "__wrapped__", None) for name, m in vars(client).items() if name[0] != "_"}
 
-        self.assertEqual(methods(RingKV) | {"lock": None}, methods(AsyncRingKV) | {"lock": None})
+        blocks = {"lock": None, "mirror": None}
+        self.assertEqual(methods(RingKV) | blocks, methods(AsyncRingKV) | blocks)
 
     def test_a_redirect_is_not_followed_with_the_token(self):
         line = Line()
@@ -88,7 +89,8 @@ class Values(ClientCase):
         self.fails("invalid", self.kv.get, "\ud800")
         self.fails("invalid", self.kv.put, "k", "v", expires=datetime(2100, 1, 1))  # noqa: DTZ001
         self.fails("invalid", self.kv.limit, "k", max=1, window="soon")
-        self.fails("too_large", self.kv.batch, [ops.put(key, b"\xff" * 2**21) for key in "ab"])
+        self.fails("too_large", self.kv.txn, [ops.put(key, b"\xff" * 2**21) for key in "ab"])
+        self.fails("too_large", self.kv.batch, [ops.put("k", "v"), ops.patch("k", {"a": "v" * 5_000_000})])
         self.assertRaises(TypeError, self.kv.put, "k", object())
         self.assertRaises(TypeError, self.kv.get, 7)
         for group in (self.kv.txn, self.kv.batch):
@@ -219,6 +221,16 @@ class Journals(ClientCase):
         self.assertEqual([next(changes).key for _ in range(4)], ["j:4", "j:3", "j:2", "j:1"])
         self.kv.delete("j:1")
         self.assertEqual(next(changes).previous.text, "v")
+
+    def test_watch_on_a_journal_that_is_starting_begins_with_its_first_change(self):
+        kv, line = scripted(refusal(409, "journal_not_ready"), refusal(410, "gone"))
+        self.fails("gone", next, kv.watch(prefix="j:", poll=0))
+        self.assertEqual([body.get("after") for body in line.bodies()], [None, "1970-01-01T00:00:00+00:00"])
+
+    def test_a_value_too_large_for_a_change_gets_advice_that_helps(self):
+        self.kv.put("j:large", "v" * 40_000)
+        (change,) = self.kv.history("j:large", values=True)
+        self.assertRaisesRegex(ValueError, "reply: get the key$", lambda: change.entry.value)
 
     def test_watch_ends_at_gone_and_at_a_refusal(self):
         for status, code in [(410, "gone"), (401, "unauthorized")]:

@@ -15,6 +15,8 @@ def blocking(kv: RingKV) -> None:
     assert_type(next(kv.watch(prefix="p")), Change)
     with kv.lock("job", ttl="30s") as lock:
         assert_type(lock.fence, int)
+    with kv.mirror("flags:") as flags:
+        assert_type(flags.get("flags:beta"), Entry | None)
     kv.get(7)  # type: ignore[arg-type]
     kv.put("k")  # type: ignore[call-arg]
     kv.put("k", "v", tll=5)  # type: ignore[call-arg]
@@ -27,4 +29,6 @@ async def awaited(kv: AsyncRingKV) -> None:
         assert_type(entry, Entry)
     async with kv.lock("job") as lock:
         await lock.lost.wait()
+    async with kv.mirror("flags:", on_change=lambda mirror: print(mirror.revision)) as flags:
+        assert_type(flags[b"flags:beta"], Entry)
     await kv.limit("k", max=10)  # type: ignore[call-arg]

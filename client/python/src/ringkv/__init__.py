@@ -3,6 +3,7 @@
 How the parts fit: each operation is written once, as a *plan*, which is a generator that yields the
 requests to send and the pauses to make, and does no I/O itself (`_sending`). `RingKV` carries plans out
 with blocking calls and `AsyncRingKV` with asyncio, so retries, paging and locking are the same in both.
+Their connections, which never cross a fork or an event loop, are in `_connections`.
 `ops` builds the members of `txn` and `batch`, and `ringkv.django` is a cache backend on `RingKV`.
 """
 
@@ -13,6 +14,7 @@ from ._errors import RingKVError
 from ._indexes import Index
 from ._journals import ChangePage, Journal, Refusal, Reverted
 from ._limiter import Limit
+from ._mirror import Mirror, ThreadMirror
 from ._ranges import Count, Page
 from ._server import Health, Maintenance
 from ._sync import Lock, RingKV
@@ -32,12 +34,14 @@ __all__ = [
     "Limit",
     "Lock",
     "Maintenance",
+    "Mirror",
     "Page",
     "Refusal",
     "Reverted",
     "RingKV",
     "RingKVError",
     "Stored",
+    "ThreadMirror",
     "Token",
     "ops",
 ]

@@ -8,8 +8,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import httpx
 
-from . import _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens
+from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _watching
+from ._connections import AsyncConnections
 from ._lease import Holder, Lease, acquire
+from ._mirror import ErrorCallback, Mirror, MirrorCallback
+from ._replica import Replica
 from ._sending import Answer, Item, Pause, Plan, Request, Settings, Stream
 from ._wire import Duration, Key
 
@@ -32,7 +35,8 @@ def _iterating(
 ) -> Callable[Concatenate["AsyncRingKV", P], AsyncGenerator[T, None]]:
     @functools.wraps(stream)
     async def method(self: "AsyncRingKV", /, *args: P.args, **kwargs: P.kwargs) -> AsyncGenerator[T, None]:
-        steps, answer = stream(self._settings, *args, **kwargs), None
+        steps = stream(self._settings, *args, **kwargs)
+        answer = None
         while True:
             try:
                 step = steps.send(answer)
@@ -56,7 +60,10 @@ class AsyncLock(Holder):
 
 
 class AsyncRingKV:
-    """`RingKV` for one event loop: the same settings and methods, to be awaited or used with `async for`."""
+    """`RingKV` for asyncio: the same settings and methods, to be awaited or used with `async for`.
+
+    Event loops may share it, but an httpx client that is given as `http_client` serves only one.
+    """
 
     def __init__(
         self,
@@ -65,16 +72,14 @@ class AsyncRingKV:
         *,
         timeout: Duration = 30,
         attempts: int = 6,
-        http_client: httpx.AsyncClient | None = None,
+        http_client: httpx.AsyncClient | Callable[[], httpx.AsyncClient] | None = None,
     ) -> None:
         self._settings = Settings.of(url, token, timeout, attempts)
-        self._http = http_client or httpx.AsyncClient()
-        self._owns_http = http_client is None
+        self._connections = AsyncConnections(self._settings.url, http_client)
 
     async def close(self) -> None:
-        """Closes the connections."""
-        if self._owns_http:
-            await self._http.aclose()
+        """Closes this event loop's connections. Those of another loop close when it ends."""
+        await self._connections.close()
 
     async def __aenter__(self) -> "AsyncRingKV":
         return self
@@ -87,7 +92,7 @@ class AsyncRingKV:
             await asyncio.sleep(step.seconds)
             return None
         try:
-            return await self._http.request(**vars(step))
+            return await self._connections.send(step)
         except httpx.RequestError as error:
             return error
 
@@ -127,6 +132,34 @@ class AsyncRingKV:
         if not held:
             raise lease.lost_error()
 
+    @asynccontextmanager
+    async def mirror(
+        self,
+        prefix: Key,
+        *,
+        poll: Duration = 1,
+        on_change: MirrorCallback | None = None,
+        on_error: ErrorCallback | None = None,
+    ) -> AsyncIterator[Mirror]:
+        """Loads the keys under a journaled prefix, and keeps that copy current from a task until the block ends.
+
+        That task calls `on_change` after changes or a reload, and `on_error` with each failure.
+        """
+        replica = Replica(self._settings, prefix, poll)
+        await self._run(replica.load())
+        mirror = Mirror(replica, on_change, on_error)
+
+        async def follow() -> None:
+            while True:
+                await self._run(mirror._update())
+
+        task = asyncio.create_task(follow())
+        try:
+            yield mirror
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
     get = _returning(_keys.get)
     put = _returning(_keys.put)
     delete = _returning(_keys.delete)
@@ -136,7 +169,7 @@ class AsyncRingKV:
     check = _returning(_keys.check)
     update = _returning(_keys.update)
     txn = _returning(_groups.txn)
-    batch = _returning(_groups.batch)
+    batch = _returning(_batch.batch)
     list = _iterating(_ranges.entries)
     list_page = _returning(_ranges.list_page)
     folders = _iterating(_ranges.folders)
@@ -151,7 +184,7 @@ class AsyncRingKV:
     history = _iterating(_journals.history)
     history_page = _returning(_journals.history_page)
     changes = _returning(_journals.changes)
-    watch = _iterating(_journals.watch)
+    watch = _iterating(_watching.watch)
     revert = _returning(_journals.revert)
     create_journal = _returning(_journals.create_journal)
     journals = _returning(_journals.journals)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
-from ._errors import RingKVError
-from ._wire import Fields, read_bytes, read_record, to_bytes
+from ._reading import Fields, read_bytes, read_record
+
+_LARGEST_IN_A_CHANGE = 32 << 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +17,7 @@ class Keyed:
 
     @property
     def key_bytes(self) -> bytes:
-        return to_bytes(self.key)
+        return self.key.encode(errors="surrogateescape")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,9 +47,10 @@ class Entry(Keyed):
     @property
     def value(self) -> bytes:
         """The stored bytes. Raises ValueError if the reply left them out."""
-        if self._value is None:
-            raise ValueError(f"the value of {self.key!r} was left out of the reply: pass values=True, or get the key")
-        return self._value
+        if self._value is not None:
+            return self._value
+        advice = "get the key" if self.size > _LARGEST_IN_A_CHANGE else "pass values=True, or get the key"
+        raise ValueError(f"the value of {self.key!r} was left out of the reply: {advice}")
 
     @property
     def text(self) -> str:
@@ -78,6 +80,8 @@ class Change(Keyed):
     entry: Entry | None
     previous: Entry | None
     erased: bool = False
+    cursor: str | None = None
+    """`watch` sets it on the last change of each page. A watch from it goes on with the next change."""
 
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -91,14 +95,9 @@ def read_entry(data: Fields) -> Entry:
     return read_as(Entry, data)
 
 
-def _entry_in(data: Fields, name: str) -> Entry | None:
+def entry_in(data: Fields, name: str) -> Entry | None:
     return read_entry(data[name]) if data.get(name) else None
 
 
 def read_change(data: Fields) -> Change:
-    return read_record(Change, data, entry=_entry_in(data, "entry"), previous=_entry_in(data, "previous"))
-
-
-def read_error(data: Fields, status: int | None = None) -> RingKVError:
-    current, member, index = _entry_in(data, "current"), data.get("member"), data.get("index")
-    return RingKVError(data["code"], data["error"], status=status, current=current, member=member, index=index)
+    return read_record(Change, data, entry=entry_in(data, "entry"), previous=entry_in(data, "previous"))

@@ -1,11 +1,9 @@
 """The one exception, and what its codes mean to a caller that may send again."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ._entries import Entry
+from ._entries import Entry, entry_in
+from ._reading import Fields
 
 _CODES_BY_STATUS = {
     400: "invalid",
@@ -59,6 +57,17 @@ class RingKVError(Exception):
 
 class ForeignReplyError(RingKVError):
     """A reply that is not the store's, such as a gateway's."""
+
+
+def read_error(data: Fields, status: int | None = None) -> RingKVError:
+    return RingKVError(
+        data["code"],
+        data["error"],
+        status=status,
+        current=entry_in(data, "current"),
+        member=data.get("member"),
+        index=data.get("index"),
+    )
 
 
 def has_code(outcome: Any, *codes: str) -> bool:

@@ -6,8 +6,9 @@ from typing import Literal
 
 from ._entries import Entry
 from ._ranges import Page, read_page
+from ._reading import Fields, read_record
 from ._sending import Effect, Plan, Settings, Stream, call, parts, walk
-from ._wire import Key, given, keys, read_record
+from ._wire import Key, given, keys
 
 Bound = str | float | bool
 """A value of an indexed field."""
@@ -24,7 +25,18 @@ class Index:
     unique: bool = False
     clustered: bool = False
     ignore_case: bool = False
+    escapes: bool = False
     error: str | None = None
+
+
+def _read_index(data: Fields) -> Index:
+    """An index with `escapes` comes with `paths` in place of `field` or `fields`."""
+    match data.get("paths"):
+        case [path]:
+            return read_record(Index, data, field=path)
+        case [*paths]:
+            return read_record(Index, data, fields=paths)
+    return read_record(Index, data)
 
 
 def create_index(
@@ -38,23 +50,27 @@ def create_index(
     unique: bool = False,
     clustered: bool = False,
     ignore_case: bool = False,
+    escapes: bool = False,
 ) -> Plan[Index]:
-    """Declares an index on a dotted path, or on several. The store builds it in the background."""
-    flags = {"each": each, "unique": unique, "clustered": clustered, "ignore_case": ignore_case}
+    r"""Declares an index on a dotted path, or on several. The store builds it in the background.
+
+    With `escapes`, `\.` in a path is a dot in a name, and `\\` a backslash.
+    """
+    flags = {"each": each, "unique": unique, "clustered": clustered, "ignore_case": ignore_case, "escapes": escapes}
     definition = given(name=name, field=field, fields=fields) | keys(prefix=prefix)
     definition |= {flag: True for flag, is_set in flags.items() if is_set}
-    return read_record(Index, (yield from call(settings, "index.create", definition, Effect.WRITES)))
+    return _read_index((yield from call(settings, "index.create", definition, Effect.WRITES)))
 
 
 def indexes(settings: Settings) -> Plan[list[Index]]:
     """The indexes and their states."""
     data = yield from call(settings, "index.list", {}, Effect.READS)
-    return [read_record(Index, index) for index in data["indexes"]]
+    return [_read_index(index) for index in data["indexes"]]
 
 
 def drop_index(settings: Settings, name: str) -> Plan[Index]:
     """Drops an index, and returns it as it was."""
-    return read_record(Index, (yield from call(settings, "index.drop", {"name": name}, Effect.WRITES)))
+    return _read_index((yield from call(settings, "index.drop", {"name": name}, Effect.WRITES)))
 
 
 def query_page(

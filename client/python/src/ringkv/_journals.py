@@ -1,19 +1,16 @@
-"""Journals: history, undo and watching."""
+"""Journals: history and undo."""
 
-import time
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
 
 from ._entries import Change, Keyed, read_change
-from ._errors import ForeignReplyError, RingKVError, is_passing
-from ._sending import Effect, Item, Pause, Plan, Settings, Stream, call, parts, walk
-from ._wire import Duration, Fields, Key, given, keys, read_keys, read_record, to_seconds
+from ._reading import Fields, read_keys, read_record
+from ._sending import Effect, Plan, Settings, Stream, call, parts, walk
+from ._wire import Duration, Key, given, keys, to_seconds
 
 Moment = int | datetime | str
 """A revision, or a time, which means the last revision at or before it."""
-
-_LONGEST_WAIT = 25
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,45 +123,6 @@ def changes(
     fields |= given(after=after, cursor=cursor, values=values or None, limit=limit, wait=seconds or None)
     patient = replace(settings, timeout=settings.timeout + max(seconds, 0))
     return _read_page((yield from call(patient, "changes", fields, Effect.READS)))
-
-
-def watch(
-    settings: Settings,
-    key: Key | None = None,
-    *,
-    prefix: Key | None = None,
-    after: Moment | None = None,
-    cursor: str | None = None,
-    values: bool = True,
-    poll: Duration = 1,
-) -> Stream[Change]:
-    """Every change after a point, or from the start of the iteration, once and in order. It has no end.
-
-    It outlasts failures of the network, a gateway and the store. It raises `gone` if changes were lost to
-    `keep`, and a refusal that asking again would not cure, such as `unauthorized`. Where the store does
-    not hold a request until there is a change, it asks every `poll`.
-    """
-    interval, wait = to_seconds("poll", poll), 0  # the first request fixes where "now" is, so it does not wait
-    while True:
-        asked = time.monotonic()
-        try:
-            page = yield from changes(
-                settings, key, prefix=prefix, after=after, cursor=cursor, values=values, wait=wait
-            )
-        except RingKVError as error:
-            # Before the first page, a reply that is not ringkv's more likely means a wrong URL.
-            foreign = isinstance(error, ForeignReplyError)
-            if not (
-                error.status >= 500 or is_passing(error) or error.code == "journal_not_ready" or (foreign and wait)
-            ):
-                raise
-            yield Pause(interval)
-            continue
-        for change in page.changes:
-            yield Item(change)
-        if wait and not page.changes and not page.more:
-            yield Pause(max(0, asked + interval - time.monotonic()))
-        after, cursor, wait = None, page.cursor, _LONGEST_WAIT
 
 
 def revert(

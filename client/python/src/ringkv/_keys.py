@@ -12,23 +12,9 @@ import httpx
 from . import ops
 from ._entries import Counter, Entry, Stored, read_as, read_entry
 from ._errors import RingKVError
+from ._reading import Fields, read_bytes, read_record, read_time, to_key
 from ._sending import Effect, Plan, Settings, call, effect_of, rest, send
-from ._wire import (
-    LARGE_BODY,
-    Condition,
-    Duration,
-    Fields,
-    Key,
-    given,
-    keys,
-    read_bytes,
-    read_record,
-    read_time,
-    to_base64,
-    to_json,
-    to_key,
-    to_seconds,
-)
+from ._wire import LARGE_BODY, Condition, Duration, Key, given, keys, to_base64, to_json, to_seconds
 
 
 def run(settings: Settings, op: ops.Op, idempotency_key: str | None = None) -> Plan[Fields]:
@@ -71,7 +57,8 @@ def get(
 
 def _get_aged(settings: Settings, key: bytes, max_age: Duration) -> Plan[Entry]:
     reply = yield from send(settings, "GET", _path(key), Effect.READS, allowing_age(max_age))
-    headers, value = reply.headers, read_bytes(reply.data, "value") or b""
+    headers = reply.headers
+    value = read_bytes(reply.data, "value") or b""
     return Entry(
         key=to_key(key),
         version=_version(headers),
@@ -97,6 +84,10 @@ def put(
 ) -> Plan[Stored]:
     """Stores a str as UTF-8, bytes as they are, and anything else as JSON."""
     op = ops.put(key, value, ttl=ttl, expires=expires, type=type, meta=meta, if_=if_)
+    return (yield from send_put(settings, op, idempotency_key))
+
+
+def send_put(settings: Settings, op: ops.Op, idempotency_key: str | None) -> Plan[Stored]:
     if len(op._value or b"") <= LARGE_BODY:
         return read_record(Stored, (yield from run(settings, op, idempotency_key)))
     # A large value goes as it is, with the rest of the operation in a header.
@@ -141,13 +132,17 @@ def patch(
     merge: Mapping[str, Any] | None = None,
     *,
     add: Mapping[str, int] | None = None,
+    escapes: bool = False,
     upsert: bool = False,
     ttl: Duration | None = None,
     if_: Condition | None = None,
     idempotency_key: str | None = None,
 ) -> Plan[Entry]:
-    """Changes part of a JSON object, atomically: `merge` as in RFC 7396, then `add` to the dotted paths."""
-    op = ops.patch(key, merge, add=add, upsert=upsert, ttl=ttl, if_=if_)
+    r"""Changes part of a JSON object, atomically: `merge` as in RFC 7396, then `add` to the dotted paths.
+
+    With `escapes`, `\.` in a path is a dot in a name, and `\\` a backslash.
+    """
+    op = ops.patch(key, merge, add=add, escapes=escapes, upsert=upsert, ttl=ttl, if_=if_)
     return read_entry((yield from run(settings, op, idempotency_key)))
 
 

@@ -5,6 +5,7 @@ Renewing and releasing are conditional on that put's version. A lease is timed f
 first sent, so the store's copy of it always ends later than the holder believes.
 """
 
+import os
 import random
 import secrets
 import time
@@ -27,18 +28,29 @@ _LONGEST_POLL = 1.0
 
 
 class Lease:
-    """A lock that was taken. One thread or task renews it while others read it."""
+    """A lock that was taken. One thread or task renews it while others read it.
+
+    It belongs to the process that took it. A forked child neither holds, renews nor releases it.
+    """
 
     def __init__(self, settings: Settings, stored: Stored, counter: Counter, ttl: float, sent: float) -> None:
-        self.key, self.version, self.fence = stored.key, stored.version, counter.count
-        self._settings, self._ttl = settings, ttl
+        self.key = stored.key
+        self.version = stored.version
+        self.fence = counter.count
+        self._settings = settings
+        self._ttl = ttl
+        self._process = os.getpid()
         self._renewed = sent
         self._ended = False
+
+    @property
+    def inherited(self) -> bool:
+        return os.getpid() != self._process
 
     def time_left(self) -> float:
         """For how many more seconds the holder may rely on the lock. Once it is 0, it stays so."""
         left = self._renewed + self._ttl * _TRUSTED - time.monotonic()
-        if left <= 0:
+        if left <= 0 or self.inherited:
             self._ended = True
         return 0 if self._ended else left
 
@@ -64,7 +76,10 @@ class Lease:
 
     def release(self) -> Plan[bool]:
         """Tells whether the lock was held to the end. If the store cannot be reached, it is left to expire."""
-        held, self._ended = self.time_left() > 0, True
+        if self.inherited:
+            return True  # a loss is the parent's to report
+        held = self.time_left() > 0
+        self._ended = True
         settings = self._settings.hurried(self._ttl * _REQUEST_TIMEOUT, attempts=3 if held else 1)
         try:
             yield from delete(settings, self.key, if_=self.version, idempotency_key=secrets.token_hex(16))
@@ -75,7 +90,8 @@ class Lease:
 
 def acquire(settings: Settings, key: Key, ttl: Duration, wait: Duration | None) -> Plan[Lease]:
     """Takes the lock. When `wait` has passed, it raises the store's `condition_failed`, which shows the holder."""
-    seconds, name = to_seconds("ttl", ttl), to_bytes(key)
+    seconds = to_seconds("ttl", ttl)
+    name = to_bytes(key)
     give_up = time.monotonic() + (float("inf") if wait is None else to_seconds("wait", wait))
     members = [
         ops.put(name, secrets.token_hex(16), ttl=seconds, if_="absent"),
@@ -118,7 +134,10 @@ class Holder:
 
     @property
     def held(self) -> bool:
-        """False once the lock is released or lost, or a fifth of its lease is all that remains."""
+        """False once the lock is released or lost, or a fifth of its lease is all that remains.
+
+        It is false in a forked child too, which cannot see the renewals. `guard` works there.
+        """
         return self._lease.time_left() > 0
 
     @property

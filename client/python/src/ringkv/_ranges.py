@@ -5,8 +5,9 @@ from urllib.parse import urlencode
 
 from ._entries import Entry, read_entry
 from ._keys import allowing_age
+from ._reading import Fields, read_bytes, read_keys, to_key
 from ._sending import Effect, Plan, Settings, Stream, call, parts, send, walk
-from ._wire import Duration, Fields, Key, given, keys, read_bytes, read_keys, to_base64, to_bytes, to_key
+from ._wire import MAX_PAGE, Duration, Key, given, keys, to_base64, to_bytes
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def entries(
 def folders(settings: Settings, prefix: Key | None = None, *, delimiter: Key) -> Stream[str]:
     """Each distinct beginning of the keys, up to and including the first delimiter after the prefix."""
     return walk(
-        lambda cursor: list_page(settings, prefix, delimiter=delimiter, limit=1000, cursor=cursor),
+        lambda cursor: list_page(settings, prefix, delimiter=delimiter, limit=MAX_PAGE, cursor=cursor),
         lambda page: page.prefixes,
     )
 

@@ -15,15 +15,16 @@ from typing import Any, Generic, TypeVar
 
 import httpx
 
-from ._entries import read_error
-from ._errors import ForeignReplyError, RingKVError, after_doubt, is_passing
-from ._wire import LARGE_BODY, MAX_REQUEST, Duration, Fields, to_json, to_seconds
+from ._errors import ForeignReplyError, RingKVError, after_doubt, is_passing, read_error
+from ._reading import Fields
+from ._wire import LARGE_BODY, MAX_REQUEST, Duration, to_json, to_seconds
 
 T = TypeVar("T")
 
 _LOCAL_URL = "http://127.0.0.1:8085"
 _FIRST_REST = 0.05
 _LONGEST_REST = 5.0
+_GATEWAY_REFUSALS = {413: "too_large", 429: "throttled"}
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
 
@@ -133,7 +134,8 @@ def send(
     if settings.token:
         headers["Authorization"] = "Bearer " + settings.token
     request = Request(method, settings.url + path, headers, body, settings.timeout)
-    in_doubt, attempt = False, 1
+    in_doubt = False
+    attempt = 1
     while True:
         answer = yield request
         assert answer is not None
@@ -147,7 +149,8 @@ def send(
         again = is_passing(outcome) or (unknown and effect is Effect.WRITES_ONCE)
         if not again or attempt >= settings.attempts:
             raise after_doubt(outcome) if in_doubt else outcome
-        yield rest(attempt, answer.headers.get("Retry-After", "") if isinstance(answer, httpx.Response) else "")
+        retry_after = answer.headers.get("Retry-After", "") if isinstance(answer, httpx.Response) else ""
+        yield rest(attempt, retry_after)
         attempt += 1
 
 
@@ -188,9 +191,15 @@ def _read(response: httpx.Response, effect: Effect) -> Reply | RingKVError:
             return Reply(data, response.headers, after_doubt=False)
         case {"code": str(), "error": str()} if status != 200:
             return read_error(body, status)
-    if code := "outcome_unknown" if status >= 500 else {429: "throttled", 413: "too_large"}.get(status):
+    if status >= 500 or status in _GATEWAY_REFUSALS:
+        code = _GATEWAY_REFUSALS.get(status, "outcome_unknown")
         return ForeignReplyError(code, f"the gateway answered {status}", status=status)
-    code = "invalid" if status != 200 else "internal" if effect is Effect.READS else "outcome_unknown"
+    if status != 200:
+        code = "invalid"
+    elif effect is Effect.READS:
+        code = "internal"
+    else:
+        code = "outcome_unknown"
     message = f"the reply, of status {status}, is not ringkv's; check the URL: {response.content[:200]!r}"
     return ForeignReplyError(code, message, status=status)
 
@@ -210,5 +219,6 @@ def walk(page_at: Callable[[str | None], Plan[Any]], items_of: Callable[[Any], I
         page = yield from page_at(cursor)
         for item in items_of(page):
             yield Item(item)
-        if not (cursor := page.cursor):
+        cursor = page.cursor
+        if not cursor:
             return

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ._reading import read_record
 from ._sending import Effect, Plan, Settings, call, send
-from ._wire import Key, given, keys, read_record
+from ._wire import Key, given, keys
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,8 +9,11 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import httpx
 
-from . import _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens
+from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _watching
+from ._connections import Connections
 from ._lease import Holder, Lease, acquire
+from ._mirror import ErrorCallback, MirrorCallback, ThreadMirror
+from ._replica import Replica
 from ._sending import Answer, Item, Pause, Plan, Request, Settings, Stream
 from ._wire import Duration, Key
 
@@ -31,7 +34,8 @@ def _iterating(
 ) -> Callable[Concatenate["RingKV", P], Generator[T, None, None]]:
     @functools.wraps(stream)
     def method(self: "RingKV", /, *args: P.args, **kwargs: P.kwargs) -> Generator[T, None, None]:
-        steps, answer = stream(self._settings, *args, **kwargs), None
+        steps = stream(self._settings, *args, **kwargs)
+        answer = None
         while True:
             try:
                 step = steps.send(answer)
@@ -51,14 +55,21 @@ class Lock(Holder):
 
     def __init__(self, lease: Lease) -> None:
         super().__init__(lease)
-        self.lost = threading.Event()
+        self._lost = threading.Event()
+
+    @property
+    def lost(self) -> threading.Event:
+        if self._lease.inherited:  # the threads that would set it stayed with the parent
+            self._lost.set()
+        return self._lost
 
 
 class RingKV:
-    """A client of one store, which threads may share. The URL and the token default to KV_URL and KV_TOKEN.
+    """A client of one store, which threads and forks may share. The URL and the token default to KV_URL and KV_TOKEN.
 
     A request is sent up to `attempts` times, each of which ends after `timeout` without progress.
-    `http_client` is for proxies and certificates of your own, and is yours to close.
+    `http_client` is for proxies and certificates of your own. An httpx client is yours to close, and serves
+    one process. A function that makes one is called for each connection, and so suits a program that forks.
     """
 
     def __init__(
@@ -68,16 +79,14 @@ class RingKV:
         *,
         timeout: Duration = 30,
         attempts: int = 6,
-        http_client: httpx.Client | None = None,
+        http_client: httpx.Client | Callable[[], httpx.Client] | None = None,
     ) -> None:
         self._settings = Settings.of(url, token, timeout, attempts)
-        self._http = http_client or httpx.Client()
-        self._owns_http = http_client is None
+        self._connections = Connections(self._settings.url, http_client)
 
     def close(self) -> None:
         """Closes the connections."""
-        if self._owns_http:
-            self._http.close()
+        self._connections.close()
 
     def __enter__(self) -> "RingKV":
         return self
@@ -87,10 +96,11 @@ class RingKV:
 
     def _take(self, step: Request | Pause, wake: threading.Event | None = None) -> Answer:
         if isinstance(step, Pause):
-            (wake.wait if wake else time.sleep)(step.seconds)
+            sleep = wake.wait if wake else time.sleep
+            sleep(step.seconds)
             return None
         try:
-            return self._http.request(**vars(step))
+            return self._connections.send(step)
         except httpx.RequestError as error:
             return error
 
@@ -138,6 +148,22 @@ class RingKV:
         if not held:
             raise lease.lost_error()
 
+    def mirror(
+        self,
+        prefix: Key,
+        *,
+        poll: Duration = 1,
+        on_change: MirrorCallback | None = None,
+        on_error: ErrorCallback | None = None,
+    ) -> ThreadMirror:
+        """Loads the keys under a journaled prefix, and keeps that copy current from a thread until it is closed.
+
+        That thread calls `on_change` after changes or a reload, and `on_error` with each failure.
+        """
+        replica = Replica(self._settings, prefix, poll)
+        self._run(replica.load())
+        return ThreadMirror(replica, on_change, on_error, self._run)
+
     get = _returning(_keys.get)
     put = _returning(_keys.put)
     delete = _returning(_keys.delete)
@@ -147,7 +173,7 @@ class RingKV:
     check = _returning(_keys.check)
     update = _returning(_keys.update)
     txn = _returning(_groups.txn)
-    batch = _returning(_groups.batch)
+    batch = _returning(_batch.batch)
     list = _iterating(_ranges.entries)
     list_page = _returning(_ranges.list_page)
     folders = _iterating(_ranges.folders)
@@ -162,7 +188,7 @@ class RingKV:
     history = _iterating(_journals.history)
     history_page = _returning(_journals.history_page)
     changes = _returning(_journals.changes)
-    watch = _iterating(_journals.watch)
+    watch = _iterating(_watching.watch)
     revert = _returning(_journals.revert)
     create_journal = _returning(_journals.create_journal)
     journals = _returning(_journals.journals)

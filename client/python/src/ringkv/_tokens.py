@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from ._reading import read_record
 from ._sending import Effect, Plan, Settings, call
-from ._wire import Duration, Key, given, keys, read_record
+from ._wire import Duration, Key, given, keys
 
 Access = Literal["read", "write", "admin"]
 

@@ -1,14 +1,14 @@
-"""How Python's values are spelled in the API's JSON, and back."""
+"""How Python's values are spelled in the API's JSON. `_reading` does the way back."""
 
 import base64
-import dataclasses
 import json
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from ._errors import RingKVError
+from ._reading import Fields
 
 Key = str | bytes
 """Bytes of a key that are not UTF-8 stand in a str as surrogates, as in the names from os.listdir."""
@@ -16,16 +16,15 @@ Duration = float | timedelta | str
 """Seconds, a timedelta, or the API's strings, such as "15m", "7d" and "never"."""
 Condition = str | Sequence[str]
 """One of "absent" and "present", a version, or a list of versions."""
-Fields = dict[str, Any]
 
 MAX_KEY = 512
 MAX_VALUE = 4 << 20
 MAX_REQUEST = MAX_VALUE + (64 << 10)
 MAX_MEMBERS = 1000
+MAX_PAGE = 1000
+MAX_IDEMPOTENCY_KEY = 256
 LARGE_BODY = 512 << 10
 """Above this a body goes as bytes, because a gateway escapes text, perhaps past Lambda's limit."""
-
-Record = TypeVar("Record")
 
 
 def to_json(value: Any) -> bytes:
@@ -50,10 +49,6 @@ def to_bytes(key: Key) -> bytes:
         return key.encode(errors="surrogateescape")
     except UnicodeEncodeError:
         raise RingKVError("invalid", "the key holds a lone surrogate, which is not text; pass bytes") from None
-
-
-def to_key(data: bytes) -> str:
-    return data.decode(errors="surrogateescape")
 
 
 def spell(name: str, data: bytes) -> Fields:
@@ -102,36 +97,3 @@ def to_seconds(name: str, duration: Duration) -> float:
     if not re.fullmatch(f"(?:{_TERM})+", duration):
         raise RingKVError("invalid", f'{name} must be seconds or a duration such as "15m", not {duration[:40]!r}')
     return sum(float(number) * _SECONDS_IN[unit] for number, unit in re.findall(_TERM, duration))
-
-
-def read_bytes(data: Fields, name: str) -> bytes | None:
-    """A field that may have come in its 64 form."""
-    if name + "64" in data:
-        return base64.b64decode(data[name + "64"])
-    text: str | None = data.get(name)
-    return None if text is None else text.encode()
-
-
-def read_keys(data: Fields, name: str) -> list[str]:
-    """A list of keys that may have come in its 64 form."""
-    return [*(data.get(name) or ()), *(to_key(base64.b64decode(key)) for key in data.get(name + "64") or ())]
-
-
-def read_time(text: str) -> datetime:
-    """Reads RFC 3339, down to the microsecond. Python 3.10 takes neither Z nor nine digits."""
-    microseconds = re.sub(r"\.(\d+)", lambda match: "." + match[1][:6].ljust(6, "0"), text)
-    return datetime.fromisoformat(microseconds.replace("Z", "+00:00"))
-
-
-def read_record(kind: type[Record], data: Fields, **ready: Any) -> Record:
-    """Fills a dataclass from the fields of the same names, and passes over those of later releases."""
-    for field in dataclasses.fields(kind):  # type: ignore[arg-type]
-        name = field.name
-        if name in ready:
-            continue
-        if name + "64" in data:
-            ready[name] = to_key(base64.b64decode(data[name + "64"]))
-        elif name in data:
-            is_time = name in ("modified", "expires", "created", "at")
-            ready[name] = read_time(data[name]) if is_time else data[name]
-    return kind(**ready)

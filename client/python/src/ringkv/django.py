@@ -7,7 +7,6 @@ An int of 64 bits is stored as a count, so that the store can add to it. Anythin
 
 import functools
 import hashlib
-import os
 import pickle
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -18,7 +17,7 @@ from django.core.cache.backends.base import DEFAULT_TIMEOUT, BaseCache, default_
 
 from . import Entry, RingKV, RingKVError, ops
 from ._errors import has_code
-from ._wire import LARGE_BODY, MAX_KEY, MAX_MEMBERS, MAX_VALUE, to_json
+from ._wire import MAX_KEY, MAX_VALUE
 
 __all__ = ["RingKVCache"]
 
@@ -27,8 +26,8 @@ _LONGEST_TTL = 100 * 365 * 86400
 
 
 @functools.cache
-def _shared_client(process: int, url: str | None, **options: Any) -> RingKV:
-    """Django makes a backend for each thread or request. They share connections, but not across a fork."""
+def _shared_client(url: str | None, **options: Any) -> RingKV:
+    """Django makes a backend for each thread or request. They share one client."""
     return RingKV(url, **options)
 
 
@@ -39,21 +38,6 @@ def _dump(value: Any) -> bytes:
 
 def _load(entry: Entry) -> Any:
     return pickle.loads(entry.value) if entry.value.startswith(pickle.PROTO) else int(entry.value)
-
-
-def _batches(members: Iterable[ops.Op]) -> Iterator[list[ops.Op]]:
-    """Splits members to fit the limits of one request."""
-    batch: list[ops.Op] = []
-    size = 0
-    for op in members:
-        length = len(to_json(op.fields())) + 1
-        if batch and (len(batch) == MAX_MEMBERS or size + length > MAX_VALUE):
-            yield batch
-            batch, size = [], 0
-        batch.append(op)
-        size += length
-    if batch:
-        yield batch
 
 
 class RingKVCache(BaseCache):
@@ -69,7 +53,7 @@ class RingKVCache(BaseCache):
 
     @property
     def _kv(self) -> RingKV:
-        return _shared_client(os.getpid(), self._url, **self._options)
+        return _shared_client(self._url, **self._options)
 
     def _key(self, key: Any, version: int | None) -> bytes:
         name = self.make_and_validate_key(key, version)
@@ -99,18 +83,21 @@ class RingKVCache(BaseCache):
         return default if entry is None else _load(entry)
 
     def set(self, key: Any, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> None:
-        if ttl := self._ttl(timeout):
+        ttl = self._ttl(timeout)
+        if ttl:
             self._kv.put(self._key(key, version), _dump(value), ttl=ttl)
         else:
             self._kv.delete(self._key(key, version))
 
     def add(self, key: Any, value: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> bool:
-        if ttl := self._ttl(timeout):
+        ttl = self._ttl(timeout)
+        if ttl:
             return self._succeeds(self._kv.put, self._key(key, version), _dump(value), ttl=ttl, if_="absent")
         return not self.has_key(key, version)
 
     def touch(self, key: Any, timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> bool:
-        if ttl := self._ttl(timeout):
+        ttl = self._ttl(timeout)
+        if ttl:
             return self._succeeds(self._kv.touch, self._key(key, version), ttl, if_="present")
         return self.delete(key, version)
 
@@ -121,7 +108,8 @@ class RingKVCache(BaseCache):
         return self._succeeds(self._kv.check, self._key(key, version), "present")
 
     def incr(self, key: Any, delta: int = 1, version: int | None = None) -> int:
-        name, missing = self._key(key, version), ValueError(f"Key '{key}' not found")
+        name = self._key(key, version)
+        missing = ValueError(f"Key '{key}' not found")
         if type(delta) is int and delta in _COUNTS:
             try:
                 count: int = self._kv.txn([ops.check(name, "present"), ops.incr(name, delta)])[1].count
@@ -145,9 +133,11 @@ class RingKVCache(BaseCache):
 
     def get_many(self, keys: Iterable[Any], version: int | None = None) -> dict[Any, Any]:
         names = {self._key(key, version): key for key in keys}
-        found, wanted = {}, [ops.get(name) for name in names]
+        found = {}
+        wanted = [ops.get(name) for name in names]
         while wanted:
-            asked, wanted = wanted, []
+            asked = wanted
+            wanted = []
             for op, outcome in self._outcomes(asked):
                 if has_code(outcome, "too_large") and op is not asked[0]:  # it did not fit beside the others
                     wanted.append(op)
@@ -161,17 +151,17 @@ class RingKVCache(BaseCache):
 
     def set_many(self, data: dict[Any, Any], timeout: Any = DEFAULT_TIMEOUT, version: int | None = None) -> list[Any]:
         """Returns the keys that could not be stored."""
-        if not (ttl := self._ttl(timeout)):
+        ttl = self._ttl(timeout)
+        if not ttl:
             self.delete_many(data, version)
             return []
         names = {self._key(key, version): key for key in data}
-        failed, members = [], []
+        failed = []
+        members = []
         for name, key in names.items():
             value = _dump(data[key])
             if len(value) > MAX_VALUE:
                 failed.append(key)
-            elif len(value) > LARGE_BODY:
-                self._kv.put(name, value, ttl=ttl)
             else:
                 members.append(ops.put(name, value, ttl=ttl))
         return failed + [names[op.key] for op, outcome in self._outcomes(members) if isinstance(outcome, RingKVError)]
@@ -182,8 +172,8 @@ class RingKVCache(BaseCache):
                 raise outcome
 
     def _outcomes(self, members: list[ops.Op]) -> Iterator[tuple[ops.Op, Any]]:
-        for batch in _batches(members):
-            yield from zip(batch, self._kv.batch(batch), strict=True)
+        if members:
+            yield from zip(members, self._kv.batch(members), strict=True)
 
     def clear(self) -> None:
         """Deletes the keys of this KEY_PREFIX, in all versions, and no others."""

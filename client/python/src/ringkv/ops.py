@@ -6,9 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from ._errors import RingKVError
-from ._wire import MAX_VALUE, Condition, Duration, Fields, Key, given, keys, spell, to_base64, to_bytes, to_json
+from ._reading import Fields
+from ._wire import MAX_VALUE, Condition, Duration, Key, given, keys, spell, to_base64, to_bytes, to_json
 
 __all__ = ["Op", "check", "delete", "get", "incr", "patch", "put", "touch"]
+
+_CONTROL_CHARACTERS = bytes(range(32))
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,8 @@ class Op:
         if self._value is None:
             return fields
         # The escape of a control character takes six bytes, so text that is rich in them is shorter in base64.
-        if 15 * (len(self._value) - len(self._value.translate(None, bytes(range(32))))) > len(self._value):
+        controls = len(self._value) - len(self._value.translate(None, _CONTROL_CHARACTERS))
+        if 15 * controls > len(self._value):
             return fields | {"value64": to_base64(self._value)}
         return fields | spell("value", self._value)
 
@@ -57,7 +61,8 @@ def put(
     elif isinstance(value, bytes | bytearray | memoryview):
         data = bytes(value)
     else:
-        data, type = to_json(value), type or "application/json"
+        data = to_json(value)
+        type = type or "application/json"
     if len(data) > MAX_VALUE:
         raise RingKVError("too_large", f"the value is {len(data)} bytes, and the limit is {MAX_VALUE}")
     return Op("put", to_bytes(key), given(ttl=ttl, expires=expires, type=type, meta=meta, if_=if_), data)
@@ -80,11 +85,13 @@ def patch(
     merge: Mapping[str, Any] | None = None,
     *,
     add: Mapping[str, int] | None = None,
+    escapes: bool = False,
     upsert: bool = False,
     ttl: Duration | None = None,
     if_: Condition | None = None,
 ) -> Op:
-    return Op("patch", to_bytes(key), given(merge=merge, add=add, upsert=upsert or None, ttl=ttl, if_=if_))
+    options = given(merge=merge, add=add, escapes=escapes or None, upsert=upsert or None, ttl=ttl, if_=if_)
+    return Op("patch", to_bytes(key), options)
 
 
 def check(key: Key, if_: Condition) -> Op:

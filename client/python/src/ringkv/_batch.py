@@ -1,0 +1,154 @@
+"""Batches. One is cut into parts that fit a request, and its members are sent again one by one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ._errors import RingKVError, after_doubt, has_code, is_passing, read_error
+from ._groups import members_of, post_group, read_result
+from ._keys import send_put
+from ._reading import Fields
+from ._sending import Plan, Settings, as_unavailable, rest
+from ._wire import MAX_IDEMPOTENCY_KEY, MAX_MEMBERS, MAX_REQUEST, to_bytes, to_json
+from .ops import Op
+
+_MEMBERS_BUDGET = MAX_REQUEST - 2048
+"""The bytes of a request that its members may take. The rest is for the idempotency key."""
+
+
+@dataclass
+class _Slot:
+    """A member, and all that is known of it so far."""
+
+    op: Op
+    size: int
+    outcome: Any
+    in_doubt: bool = False
+    """Whether some request may have applied it without saying so."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the store has yet to give it a result or a refusal."""
+        return isinstance(self.outcome, RingKVError) and (self.outcome.status >= 500 or is_passing(self.outcome))
+
+    def record(self, outcome: Any, reply_was_lost: bool = False) -> None:
+        self.outcome = outcome
+        if self.op.writes and (reply_was_lost or has_code(outcome, "outcome_unknown")):
+            self.in_doubt = True
+
+    def report(self) -> Any:
+        if self.in_doubt and isinstance(self.outcome, RingKVError):
+            return after_doubt(self.outcome)
+        if has_code(self.outcome, "outcome_unknown"):  # of a read, since a write would be in doubt
+            return as_unavailable(self.outcome)
+        return self.outcome
+
+
+def batch(settings: Settings, ops: Iterable[Op], *, idempotency_key: str | None = None) -> Plan[list[Any]]:
+    """Runs any number of independent members from `ringkv.ops`, in order for each key.
+
+    Each result is what the method of that name returns, or else the RingKVError that it would raise.
+    Members are sent again by the same rule as whole requests.
+    """
+    unsent = RingKVError("unavailable", "not sent, because an earlier part of the batch failed")
+    slots = [_Slot(op, len(to_json(op.fields())) + 1, unsent) for op in members_of("batch", ops)]
+    parts = _cut(slots)
+    for part, key in zip(parts, _idempotency_keys(idempotency_key, len(parts)), strict=True):
+        try:
+            yield from _run_part(settings, part, key)
+        except RingKVError as failure:
+            if part is parts[0]:
+                raise
+            for slot in part:
+                slot.record(failure)
+            break
+        if any(slot.is_open for slot in part):  # later members on its key must not overtake it
+            break
+    return [slot.report() for slot in slots]
+
+
+def _cut(slots: list[_Slot]) -> list[list[_Slot]]:
+    """Fills each part to the limits of a request. A put that fits none is a part of its own."""
+    parts: list[list[_Slot]] = [[]]
+    size = 0
+    for place, slot in enumerate(slots):
+        if slot.size > _MEMBERS_BUDGET and slot.op.kind != "put":
+            message = f"member {place} takes {slot.size} bytes, and the limit is {_MEMBERS_BUDGET}"
+            raise RingKVError("too_large", message, member=place)
+        is_full = len(parts[-1]) == MAX_MEMBERS or size + slot.size > _MEMBERS_BUDGET
+        if parts[-1] and is_full:
+            parts.append([])
+            size = 0
+        parts[-1].append(slot)
+        size += slot.size
+    return parts
+
+
+def _idempotency_keys(key: str | None, parts: int) -> list[str | None]:
+    """KEY for the first part, then KEY#1 and so on."""
+    if not key or parts == 1:
+        return [key] * parts
+    later = [f"{key}#{number}" for number in range(1, parts)]
+    if len(to_bytes(later[-1])) > MAX_IDEMPOTENCY_KEY:
+        message = f"the idempotency key, with the number of the batch's last part, is above {MAX_IDEMPOTENCY_KEY} bytes"
+        raise RingKVError("too_large", message)
+    return [key, *later]
+
+
+def _run_part(settings: Settings, part: list[_Slot], idempotency_key: str | None) -> Plan[None]:
+    """Raises only if the first request fails as a whole."""
+    if part and part[0].size > _MEMBERS_BUDGET:
+        yield from _put_alone(settings, part[0], idempotency_key)
+        return
+    yield from _send(settings, part, idempotency_key)
+    for attempt in range(1, settings.attempts):
+        due = _due_again(part, keyed=bool(idempotency_key))
+        if not due:
+            return
+        yield rest(attempt)
+        # An idempotency key covers the members by their places, so then all go again.
+        sent = part if idempotency_key else due
+        try:
+            yield from _send(settings, sent, idempotency_key)
+        except RingKVError as failure:
+            for slot in sent:
+                if slot.is_open:
+                    slot.record(failure)
+            return
+
+
+def _put_alone(settings: Settings, slot: _Slot, idempotency_key: str | None) -> Plan[None]:
+    try:
+        slot.record((yield from send_put(settings, slot.op, idempotency_key)))
+    except RingKVError as error:
+        slot.record(error)
+
+
+def _send(settings: Settings, slots: list[_Slot], idempotency_key: str | None) -> Plan[None]:
+    reply = yield from post_group(settings, "batch", [slot.op for slot in slots], idempotency_key)
+    for slot, outcome in zip(slots, reply.data["results"], strict=True):
+        if slot.is_open:
+            slot.record(_read_outcome(slot.op, outcome), reply_was_lost=reply.after_doubt)
+
+
+def _read_outcome(op: Op, outcome: Fields) -> Any:
+    if "data" in outcome:
+        return read_result(op, outcome["data"])
+    if op.kind == "get" and outcome["code"] == "not_found":
+        return None
+    return read_error(outcome)
+
+
+def _due_again(part: list[_Slot], keyed: bool) -> list[_Slot]:
+    """The members that may go again. One that follows a failed member on its key goes only with it."""
+    due = []
+    stuck_keys = set()
+    for slot in part:
+        if not slot.is_open or slot.op.key in stuck_keys:
+            continue
+        twice_is_harmless = keyed or not slot.op.writes
+        if is_passing(slot.outcome) or (twice_is_harmless and has_code(slot.outcome, "outcome_unknown")):
+            due.append(slot)
+        else:
+            stuck_keys.add(slot.op.key)
+    return due
