@@ -67,3 +67,18 @@ func TestABatchNeverDeniesAWriteThatMayHaveApplied(t *testing.T) {
 		})
 	}
 }
+
+func TestABatchWithABadMemberInALaterPartSendsNothing(t *testing.T) {
+	kv, sent := scripted(t)
+	good := slices.Repeat([]op.Member{&op.Incr{Key: "n"}}, op.MaxMembers+1)
+	for code, bad := range map[op.Code]op.Member{
+		op.ErrInvalid:  nil,
+		op.ErrTooLarge: &op.Patch{Key: "k", Merge: []byte(`{"a":"` + strings.Repeat("v", op.MaxRequest) + `"}`)},
+	} {
+		_, err := kv.Batch(t.Context(), op.Batch{Ops: append(good, bad)})
+		e := op.AsError(err)
+		if e.Code != code || e.Member == nil || *e.Member != len(good) || strings.Count(e.Message, "member") != 1 || len(sent()) > 0 {
+			t.Errorf("got %v after %d requests, want %s of the last member", err, len(sent()), code)
+		}
+	}
+}

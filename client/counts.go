@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"time"
 
 	"github.com/ringkv/ringkv/core/op"
 )
@@ -45,36 +44,4 @@ func (c *Client) CountMatches(ctx context.Context, o op.Query) (int64, error) {
 		sum, o.Cursor = sum+part.Count, part.Cursor
 	}
 	return sum, nil
-}
-
-// An Allowance is a rate limiter's answer.
-type Allowance struct {
-	Allowed bool
-	// Remaining is how many more the window admits.
-	Remaining int64
-	// ResetAt is when the window ends, by the store's clock.
-	ResetAt time.Time
-}
-
-// Limit admits up to most calls under a key in a window that the first of them opens. It is one
-// request, and a refused call is not counted. Up to twice as many can pass around a window's end.
-func (c *Client) Limit(ctx context.Context, key string, most int64, window time.Duration) (Allowance, error) {
-	if most < 1 || window <= 0 {
-		return Allowance{}, op.Errorf(op.ErrInvalid, "a rate limit needs a maximum and a window above zero, not %d in %s", most, window)
-	}
-	result, err := c.Incr(ctx, op.Incr{Key: key, Max: &most, TTL: op.TTL(window)})
-	if err == nil && result.Count == nil {
-		err = op.Errorf(op.ErrOutcomeUnknown, "the reply has no count; check the URL")
-	}
-	if err == nil {
-		return Allowance{Allowed: true, Remaining: most - *result.Count, ResetAt: result.Expires}, nil
-	}
-	refusal := op.AsError(err)
-	if refusal.Code != op.ErrOutOfRange {
-		return Allowance{}, err
-	}
-	if refusal.Current == nil { // a store of the first release does not tell
-		return Allowance{}, nil
-	}
-	return Allowance{ResetAt: refusal.Current.Expires}, nil
 }

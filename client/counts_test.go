@@ -3,12 +3,9 @@ package client_test
 import (
 	"errors"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/ringkv/ringkv/client"
 	"github.com/ringkv/ringkv/core/op"
 )
 
@@ -27,23 +24,4 @@ func TestThePartsOfACountAreAddedUp(t *testing.T) {
 	if _, err := kv.Query(t.Context(), op.Query{Index: "i", Count: true}); !errors.Is(err, op.ErrInvalid) {
 		t.Errorf("a count passed for an empty page: %v", err)
 	}
-}
-
-func TestARateLimitTakesOneRequestAndTellsWhenItResets(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		kv, net := connect(t, newStore())
-		reset := time.Now().Add(time.Minute)
-		for _, want := range []client.Allowance{
-			{Allowed: true, Remaining: 1, ResetAt: reset}, {Allowed: true, ResetAt: reset}, {ResetAt: reset},
-			{Allowed: true, Remaining: 1, ResetAt: reset.Add(time.Minute)},
-		} {
-			if diff := cmp.Diff(want, must(kv.Limit(t.Context(), "rate", 2, time.Minute))); diff != "" {
-				t.Error(diff)
-			}
-			time.Sleep(20 * time.Second)
-		}
-		if _, err := kv.Limit(t.Context(), "rate", 2, 0); !errors.Is(err, op.ErrInvalid) || net.count("incr") != 4 {
-			t.Errorf("with no window: %v, after %d requests", err, net.count("incr"))
-		}
-	})
 }

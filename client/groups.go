@@ -15,9 +15,8 @@ func (c *Client) Txn(ctx context.Context, o op.Txn) ([]*op.Result, error) {
 	return reply.Results, nil
 }
 
-// Batch runs independent operations, and returns an outcome for each. Members
-// are sent again by the same rule as whole requests.
-func (c *Client) Batch(ctx context.Context, o op.Batch) ([]op.Outcome, error) {
+// sendMembers runs a batch that fits one request, and sends again the members that may go again.
+func (c *Client) sendMembers(ctx context.Context, o op.Batch) ([]op.Outcome, error) {
 	b := &batch{Batch: o, latest: make([]op.Outcome, len(o.Ops)), inDoubt: make([]bool, len(o.Ops))}
 	if err := b.send(ctx, c, b.allPlaces()); err != nil {
 		return nil, err

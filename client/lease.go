@@ -14,7 +14,7 @@ var errTakenAway = fmt.Errorf("%w: its key has expired, or was deleted or overwr
 
 // renewalTime leaves room for several attempts before warningTime, and that leaves the holder room to stop.
 func (l *lock) renewalTime() time.Time { return l.start.Add(l.ttl / 3) }
-func (l *lock) warningTime() time.Time { return l.start.Add(l.ttl - l.ttl/4) }
+func (l *lock) warningTime() time.Time { return l.start.Add(l.ttl - l.ttl/5) }
 
 // keep renews the lease until ctx ends, or returns ErrLockLost by warningTime.
 func (l *lock) keep(ctx context.Context) error {

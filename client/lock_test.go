@@ -79,7 +79,7 @@ func TestAHolderThatIsCutOffIsToldBeforeItsLeaseEnds(t *testing.T) {
 			began := time.Now()
 			err := hold(t.Context(), kv, 0, func(ctx context.Context, _ client.Lease) error {
 				<-ctx.Done()
-				if took := time.Since(began); took != ttl*3/4 || !errors.Is(context.Cause(ctx), client.ErrLockLost) {
+				if took := time.Since(began); took != ttl*4/5 || !errors.Is(context.Cause(ctx), client.ErrLockLost) {
 					t.Errorf("%s: told %q after %s", name, context.Cause(ctx), took)
 				}
 				return nil
