@@ -92,8 +92,8 @@ func (a *app) runLocked(interrupt context.Context, c *client.Client, key string,
 			return interrupt.Err()
 		}
 		command.Env = append(command.Environ(), fmt.Sprintf("KV_LOCK_FENCE=%d", lease.Fence), "KV_LOCK_VERSION="+lease.Version)
-		// The warning comes a quarter of the lease before its end, and the command gets half of that.
-		status, err = child.Run(ctx, command, child.Options{Grace: options.TTL / 8, SharesTerminal: isTerminal(a.stdin)})
+		// The warning comes a fifth of the lease before its end, and the command gets half of that.
+		status, err = child.Run(ctx, command, child.Options{Grace: options.TTL / 10, SharesTerminal: isTerminal(a.stdin)})
 		stopped = ctx.Err() != nil
 		return err
 	})
