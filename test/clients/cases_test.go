@@ -78,6 +78,11 @@ func largeValues() variables {
 		"$largest64":    base64.StdEncoding.EncodeToString(noise[:op.MaxValue]),
 		"$too_large64":  base64.StdEncoding.EncodeToString(noise),
 		"$largest_text": strings.Repeat("\"é\x00", op.MaxValue/4),
+		"$1MB":          strings.Repeat("m", 1_000_000),
+		"$40KB":         strings.Repeat("a", 40_000),
+		"$other_40KB":   strings.Repeat("b", 40_000),
+		"$1001_incrs":   slices.Repeat([]any{object{"op": "incr", "key": "n"}}, op.MaxMembers+1),
+		"$longest_once": strings.Repeat("i", 256),
 		"$longest_key":  strings.Repeat("k", op.MaxKey),
 		"$too_long_key": strings.Repeat("k", op.MaxKey+1),
 	}

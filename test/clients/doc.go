@@ -27,6 +27,9 @@
 //	    that of one attempt.
 //	{"op":"limit","key":K,"max":N,"window":"1m"}
 //	    Replies {"data":{"allowed":BOOL,"remaining":N,"reset_at":TIME}}.
+//	{"op":"watch","prefix":P,"after":REVISION or "cursor":C,"count":N}
+//	    Takes N changes, with their values, and replies {"data":{"changes":[...],"cursor":C}}. The
+//	    cursor is the one that the client offers with the last of them.
 //	{"op":"lock","key":K,"ttl":SECONDS}
 //	    Waits for the lock, replies {"data":{"fence":N}}, and goes on holding and renewing it.
 //	{"op":"await_lost"}

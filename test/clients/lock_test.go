@@ -113,3 +113,28 @@ func TestAHolderThatIsCutOffIsToldWhileItStillHolds(t *testing.T) {
 	}
 	group.Wait()
 }
+
+// Load can only make the news later. That it comes before the lease ends is the test above.
+func TestAHolderKeepsItsLockUntilAFifthOfTheLeaseIsLeft(t *testing.T) {
+	const leaseSeconds = 5
+	var group sync.WaitGroup
+	for language := range languages {
+		group.Go(func() {
+			t.Run(language, func(t *testing.T) {
+				p := startProxy(t, rig.Serve(t, storeSettings()...).URL)
+				holder := connectedDriver(t, language, p.URL)
+				began := time.Now()
+				if _, err := holder.lock(leaseSeconds); err != nil {
+					t.Fatal(err)
+				}
+				p.inject(slices.Repeat([]fault{{Hang: true}}, 1000)...)
+				holder.must(t, object{"op": "await_lost"})
+				const timerSlack = 20 * time.Millisecond
+				if held := time.Since(began); held < leaseSeconds*time.Second*4/5-timerSlack {
+					t.Errorf("a lease of %d s was given up after %s", leaseSeconds, held)
+				}
+			})
+		})
+	}
+	group.Wait()
+}

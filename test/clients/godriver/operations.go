@@ -36,9 +36,6 @@ func (d *driver) operate(ctx context.Context, request []byte) (any, error) {
 	case *op.Txn:
 		results, err := kv.Txn(ctx, *o)
 		return op.Results{Results: results}, err
-	case *op.Batch:
-		outcomes, err := kv.Batch(ctx, *o)
-		return op.Outcomes{Results: outcomes}, err
 	case *op.List:
 		return d.list(ctx, *o)
 	case *op.Count:
