@@ -13,8 +13,8 @@ type Commit struct {
 	// Now tells the time by which conditions judge expiry. An engine asks as late
 	// as it can, so that a commit that had to wait revives nothing.
 	Now func() int64
-	// Loose waives atomicity, which may be cheaper. It is only for puts and
-	// deletes without conditions.
+	// Loose makes the commit non-atomic, which may be cheaper: some writes may apply and
+	// others fail. It is only for puts and deletes without conditions.
 	Loose bool
 	// Frees marks a commit whose small puts serve to free space, such as the
 	// receipt of a delete. A full engine takes it out of its reserve. If it only
@@ -96,12 +96,14 @@ func (c Commit) Judge(current func(i int) *Entry) error {
 		if w.If.Kind == Always {
 			continue
 		}
-		if e := current(i); !w.If.Holds(e, c.Now()) {
-			if failed == nil {
-				failed = map[int]*Entry{}
-			}
-			failed[i] = e
+		e := current(i)
+		if w.If.Holds(e, c.Now()) {
+			continue
 		}
+		if failed == nil {
+			failed = map[int]*Entry{}
+		}
+		failed[i] = e
 	}
 	if failed != nil {
 		return &ConditionError{Failed: failed}
@@ -116,6 +118,8 @@ var (
 	ErrThrottled = errors.New("the store is throttling requests")
 	// ErrGone means that an object was removed after its entry was read.
 	ErrGone = errors.New("the value's object is gone")
+	// ErrDamaged means that one stored entry cannot be read. The others may be sound.
+	ErrDamaged = errors.New("a stored entry is damaged")
 	// ErrNewerFormat means that a later release wrote the data.
 	ErrNewerFormat = errors.New("the data is in a newer format than this ringkv reads; upgrade ringkv")
 	// ErrOutcomeUnknown means that a commit may have been applied, or may yet be.

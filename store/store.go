@@ -78,7 +78,8 @@ type Address struct {
 type Read struct {
 	Call
 	Addresses []Address
-	// Snapshot makes the entries those of one instant.
+	// Snapshot makes the entries those of one instant. Without it, a read of a shared
+	// engine can see some writes of a commit that is under way, and not the others.
 	Snapshot bool
 	// NoValues lets the engine leave the values out.
 	NoValues bool

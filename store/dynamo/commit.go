@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -17,21 +16,23 @@ const allOld = types.ReturnValuesOnConditionCheckFailureAllOld
 
 // Commit implements store.Store. One put or delete is one plain call, a loose
 // commit is batch calls, and anything else one transaction.
-func (s *Store) Commit(ctx context.Context, c store.Commit) (err error) {
-	if c.Writes, err = s.offload(ctx, c); err != nil {
+func (s *Store) Commit(ctx context.Context, c store.Commit) error {
+	writes, err := s.offload(ctx, c)
+	if err != nil {
 		return err
 	}
+	c.Writes = writes
 	switch {
-	case len(c.Writes) == 0:
+	case len(writes) == 0:
 		return nil
-	case len(c.Writes) > 1 && c.Loose:
+	case len(writes) > 1 && c.Loose:
 		return s.writeLoosely(ctx, c)
-	case len(c.Writes) == 1 && c.Writes[0].Action != store.Check:
+	case len(writes) == 1 && writes[0].Action != store.Check:
 		err = s.writeOne(ctx, c)
 	default:
 		err = s.transact(ctx, c)
 	}
-	if errors.Is(err, store.ErrOutcomeUnknown) && len(s.withoutApplied(ctx, c.Call, c.Writes)) < len(c.Writes) {
+	if errors.Is(err, store.ErrOutcomeUnknown) && s.hasApplied(ctx, c) {
 		return nil
 	}
 	return conditionError(err)
@@ -43,7 +44,8 @@ func replacesOneVersion(w store.Write) bool {
 }
 
 func (s *Store) writeOne(ctx context.Context, c store.Commit) error {
-	w, again := c.Writes[0], never
+	w := c.Writes[0]
+	again := never
 	if replacesOneVersion(w) {
 		again = identical
 	}
@@ -64,16 +66,19 @@ func (s *Store) writeOne(ctx context.Context, c store.Commit) error {
 	})
 }
 
+// transact repeats the very same request while a send is in doubt, so that its token makes it
+// apply once. After a mere refusal the conditions get the present time, and so a new token.
 func (s *Store) transact(ctx context.Context, c store.Commit) error {
 	var input *dynamodb.TransactWriteItemsInput
 	inDoubt := false
 	return send(ctx, c.Call, identical, func(ctx context.Context) error {
-		// After a refusal the conditions get the present time, and so a new token.
 		if !inDoubt {
 			input = s.transaction(c)
 		}
 		_, err := s.db.TransactWriteItems(ctx, input)
-		inDoubt = inDoubt || err != nil && outcomeOf(err) == unknown
+		if err != nil && outcomeOf(err) == unknown {
+			inDoubt = true
+		}
 		return err
 	})
 }
@@ -109,30 +114,13 @@ func (s *Store) transaction(c store.Commit) *dynamodb.TransactWriteItemsInput {
 	return input
 }
 
-// withoutApplied leaves out each write whose version is in the table, where only
-// that write can have put it.
-func (s *Store) withoutApplied(ctx context.Context, call store.Call, writes []store.Write) []store.Write {
-	read, versions := store.Read{Call: call, NoValues: true}, map[store.Address]string{}
-	for _, w := range writes {
-		if w.Action == store.Put && !w.Kept && !slices.Contains(w.If.Versions, w.Entry.Version) {
-			read.Addresses, versions[w.Address] = append(read.Addresses, w.Address), w.Entry.Version
-		}
-	}
-	found, _ := s.Get(ctx, read) // a failure proves nothing
-	applied := map[store.Address]bool{}
-	for i, e := range found {
-		applied[read.Addresses[i]] = e != nil && e.Version == versions[read.Addresses[i]]
-	}
-	return slices.DeleteFunc(slices.Clone(writes), func(w store.Write) bool { return applied[w.Address] })
-}
-
 // conditionError translates DynamoDB's two ways of failing a condition, and passes other errors on.
 func conditionError(err error) error {
 	met := map[int]item{}
 	if plain, ok := errors.AsType[*types.ConditionalCheckFailedException](err); ok {
 		met[0] = plain.Item
 	}
-	if cancelled, ok := errors.AsType[*types.TransactionCanceledException](err); ok {
+	if cancelled, ok := errors.AsType[*types.TransactionCanceledException](err); ok && outcomeOf(err) == rejected {
 		for i, reason := range cancelled.CancellationReasons {
 			if aws.ToString(reason.Code) == "ConditionalCheckFailed" {
 				met[i] = reason.Item
@@ -144,9 +132,11 @@ func conditionError(err error) error {
 	}
 	failure := &store.ConditionError{Failed: map[int]*store.Entry{}}
 	for i, it := range met {
-		if failure.Failed[i], err = decode(it); err != nil {
+		e, err := decode(it)
+		if err != nil {
 			return err
 		}
+		failure.Failed[i] = e
 	}
 	return failure
 }

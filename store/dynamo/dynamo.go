@@ -3,11 +3,12 @@
 //
 // The table has the string keys "pk" and "sk", and its TTL attribute is "ttl".
 //
-// item.go and condition.go spell entries and conditions in DynamoDB's terms.
-// read.go, commit.go, loose.go and update.go choose the calls to the table. A commit's
+// item.go and condition.go write entries and conditions in DynamoDB's terms.
+// read.go, scan.go, commit.go, loose.go and update.go choose the calls to the table. A commit's
 // large values go first (offload.go) to the bucket (bucket.go, stream.go). Each call
 // that could be sent again goes through send.go, which alone decides whether it may
-// be, and all use the connections of transport.go.
+// be, and all use the connections of transport.go. When a write gets no reply, doubt.go
+// looks for proof that it applied.
 package dynamo
 
 import (

@@ -52,21 +52,31 @@ func keyOf(a store.Address) item {
 // a minute for readers whose clocks are slow. An item that is written already
 // expired counts from its writing, since DynamoDB ignores a time five years past.
 func removalTime(expires, written int64) types.AttributeValue {
-	return number((max(expires, written)+999)/1000 + 60)
+	const minute = 60
+	seconds := (max(expires, written) + 999) / 1000
+	return number(seconds + minute)
 }
 
+// encode stores a count as a Number, so that an Update can add to it.
 func encode(a store.Address, e *store.Entry) item {
 	it := keyOf(a)
-	it[attrFormat], it[attrVersion], it[attrModified] = number(format), text(e.Version), number(e.Modified)
+	it[attrFormat] = number(format)
+	it[attrVersion] = text(e.Version)
+	it[attrModified] = number(e.Modified)
 	if e.Expires != 0 {
-		it[attrExpires], it[attrTTL] = number(e.Expires), removalTime(e.Expires, e.Modified)
+		it[attrExpires] = number(e.Expires)
+		it[attrTTL] = removalTime(e.Expires, e.Modified)
 	}
-	if e.Object.Name != "" {
-		it[attrObject], it[attrSize] = text(e.Object.Name), number(int64(e.Size))
-	} else if count, ok := store.ParseCount(e.Value); ok {
+	count, isCount := store.ParseCount(e.Value)
+	switch {
+	case e.Object.Name != "":
+		it[attrObject] = text(e.Object.Name)
+		it[attrSize] = number(int64(e.Size))
+	case isCount:
 		it[attrCount] = number(count)
-	} else {
-		it[attrValue], it[attrSize] = binary(e.Value), number(int64(len(e.Value)))
+	default:
+		it[attrValue] = binary(e.Value)
+		it[attrSize] = number(int64(len(e.Value)))
 	}
 	for name, value := range map[string]string{attrObjectVersion: e.Object.Version, attrType: e.Type, attrMeta: e.Meta} {
 		if value != "" {
@@ -110,19 +120,28 @@ func decode(it item) (*store.Entry, error) {
 	if len(it) == 0 {
 		return nil, nil
 	}
-	if found := numberAt(it, attrFormat); found > format {
+	found := numberAt(it, attrFormat)
+	if found > format {
 		return nil, fmt.Errorf("an item has format %d: %w", found, store.ErrNewerFormat)
-	} else if found != format {
-		return nil, fmt.Errorf("an item has no %q attribute, so ringkv did not write it", attrFormat)
+	}
+	if found != format {
+		return nil, fmt.Errorf("%w: its item has no %q attribute, so ringkv did not write it", store.ErrDamaged, attrFormat)
 	}
 	e := &store.Entry{
-		Key: addressOf(it).Key, Value: stringAt(it, attrValue), Size: int(numberAt(it, attrSize)),
-		Version: stringAt(it, attrVersion), Modified: numberAt(it, attrModified), Expires: numberAt(it, attrExpires),
-		Type: stringAt(it, attrType), Meta: stringAt(it, attrMeta), Note: stringAt(it, attrNote),
-		Object: store.Object{Name: stringAt(it, attrObject), Version: stringAt(it, attrObjectVersion)},
+		Key:      addressOf(it).Key,
+		Value:    stringAt(it, attrValue),
+		Size:     int(numberAt(it, attrSize)),
+		Version:  stringAt(it, attrVersion),
+		Modified: numberAt(it, attrModified),
+		Expires:  numberAt(it, attrExpires),
+		Type:     stringAt(it, attrType),
+		Meta:     stringAt(it, attrMeta),
+		Note:     stringAt(it, attrNote),
+		Object:   store.Object{Name: stringAt(it, attrObject), Version: stringAt(it, attrObjectVersion)},
 	}
 	if count := stringAt(it, attrCount); count != "" {
-		e.Value, e.Size = count, len(count)
+		e.Value = count
+		e.Size = len(count)
 	}
 	return e, nil
 }

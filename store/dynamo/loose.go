@@ -48,7 +48,8 @@ func (s *Store) writeBatch(ctx context.Context, call store.Call, writes []store.
 				requests[i].DeleteRequest = &types.DeleteRequest{Key: keyOf(w.Address)}
 			}
 		}
-		out, err := s.db.BatchWriteItem(ctx, &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{*s.table: requests}})
+		input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{*s.table: requests}}
+		out, err := s.db.BatchWriteItem(ctx, input)
 		if err != nil {
 			return err
 		}
@@ -60,7 +61,8 @@ func (s *Store) writeBatch(ctx context.Context, call store.Call, writes []store.
 				unprocessed[addressOf(request.DeleteRequest.Key)] = true
 			}
 		}
-		if pending = slices.DeleteFunc(pending, func(w store.Write) bool { return !unprocessed[w.Address] }); len(pending) > 0 {
+		pending = slices.DeleteFunc(pending, func(w store.Write) bool { return !unprocessed[w.Address] })
+		if len(pending) > 0 {
 			return errUnprocessed
 		}
 		return nil

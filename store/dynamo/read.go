@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/ringkv/ringkv/internal/base/itemkey"
 	"github.com/ringkv/ringkv/store"
 )
 
@@ -40,15 +39,17 @@ func (s *Store) Get(ctx context.Context, read store.Read) ([]*store.Entry, error
 // decodeAll leaves out each value that would take the sum past maxBytes, if that
 // is above zero. DynamoDB has sent them all, but the caller then does not hold them.
 func decodeAll(items []item, maxBytes int) ([]*store.Entry, error) {
-	entries, kept := make([]*store.Entry, len(items)), 0
+	entries := make([]*store.Entry, len(items))
+	kept := 0
 	for i, it := range items {
 		e, err := decode(it)
 		if err != nil {
 			return nil, err
 		}
-		if entries[i] = e; e == nil {
+		if e == nil {
 			continue
 		}
+		entries[i] = e
 		if maxBytes > 0 && kept+len(e.Value) > maxBytes {
 			e.Value = ""
 		}
@@ -117,80 +118,4 @@ func (s *Store) getBatch(ctx context.Context, read store.Read, into []item) erro
 		}
 	}
 	return nil
-}
-
-// Scan implements store.Store.
-func (s *Store) Scan(ctx context.Context, r store.Range) (store.Page, error) {
-	first, last, ok := sortBounds(r)
-	if !ok {
-		return store.Page{}, nil
-	}
-	input := &dynamodb.QueryInput{
-		TableName: s.table, ConsistentRead: aws.Bool(true), ProjectionExpression: projection(r.NoValues),
-		KeyConditionExpression:    aws.String(itemkey.PartitionName + " = :shard AND " + itemkey.SortName + " BETWEEN :first AND :last"),
-		ExpressionAttributeValues: item{":shard": text(itemkey.Partition(r.Shard)), ":first": text(first), ":last": text(last)},
-		ScanIndexForward:          aws.Bool(!r.Reverse), Limit: aws.Int32(int32(r.Limit)),
-	}
-	for {
-		var out *dynamodb.QueryOutput
-		err := send(ctx, r.Call, harmless, func(ctx context.Context) (err error) {
-			out, err = s.db.Query(ctx, input)
-			return err
-		})
-		if err != nil {
-			return store.Page{}, err
-		}
-		more := len(out.LastEvaluatedKey) > 0
-		if len(out.Items) > 0 || !more {
-			entries, err := decodeAll(out.Items, r.MaxBytes)
-			return store.Page{Entries: entries, More: more}, err
-		}
-		input.ExclusiveStartKey = out.LastEvaluatedKey
-	}
-}
-
-// sortBounds turns a range into the inclusive bounds that DynamoDB takes, each
-// within its limit on a sort key. ok is false if no key can lie in the range.
-func sortBounds(r store.Range) (first, last string, ok bool) {
-	const aboveAnyByte = "\u0100"
-	start := max(r.Start, "\x00")
-	if len(start) > store.MaxKey {
-		if start = store.PrefixEnd(start[:store.MaxKey]); start == "" {
-			return "", "", false
-		}
-	}
-	switch end := len(r.End) - 1; {
-	case r.End == "":
-		last = aboveAnyByte
-	case end >= store.MaxKey:
-		last = itemkey.Sort(r.End[:store.MaxKey])
-	case r.End[end] == 0:
-		last = itemkey.Sort(r.End[:end])
-	default:
-		last = itemkey.Sort(r.End[:end] + string([]byte{r.End[end] - 1}))
-		if len(r.End) < store.MaxKey {
-			last += aboveAnyByte
-		}
-	}
-	first = itemkey.Sort(start)
-	return first, last, first <= last
-}
-
-// Empty implements store.Store.
-func (s *Store) Empty(ctx context.Context) (bool, error) {
-	input := &dynamodb.ScanInput{TableName: s.table, ConsistentRead: aws.Bool(true), Limit: aws.Int32(1), Select: types.SelectCount}
-	for {
-		var out *dynamodb.ScanOutput
-		err := send(ctx, store.Call{}, harmless, func(ctx context.Context) (err error) {
-			out, err = s.db.Scan(ctx, input)
-			return err
-		})
-		if err != nil {
-			return false, err
-		}
-		if out.Count > 0 || len(out.LastEvaluatedKey) == 0 {
-			return out.Count == 0, nil
-		}
-		input.ExclusiveStartKey = out.LastEvaluatedKey
-	}
 }

@@ -161,7 +161,8 @@ func outcomeOf(err error) outcome {
 		return unknown
 	}
 	switch {
-	case cancelledFor(err, "ConditionalCheckFailed"):
+	case cancelledFor(err, "ConditionalCheckFailed") && !cancelledFor(err, "TransactionConflict"):
+		// Beside a conflict, a failed condition may have seen only part of the other transaction.
 		return rejected
 	case cancelledFor(err, "ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded"):
 		return throttled

@@ -22,6 +22,7 @@ func (s *Store) Update(ctx context.Context, u store.Update) (*store.Entry, error
 		return err
 	})
 	if errors.Is(err, store.ErrOutcomeUnknown) && u.Add != nil {
+		// As for a commit, finding the new version proves that it applied.
 		found, _ := s.Get(ctx, store.Read{Call: u.Call, Addresses: []store.Address{u.Address}})
 		if len(found) > 0 && found[0] != nil && found[0].Version == u.Add.Version {
 			return found[0], nil
@@ -36,27 +37,36 @@ func (s *Store) Update(ctx context.Context, u store.Update) (*store.Entry, error
 func (s *Store) updateInput(u store.Update) *dynamodb.UpdateItemInput {
 	now := u.Now()
 	condition, values := expression(u.If, now)
-	input := &dynamodb.UpdateItemInput{
-		TableName: s.table, Key: keyOf(u.Address), ConditionExpression: condition, ExpressionAttributeValues: values,
-		ReturnValues: types.ReturnValueAllNew, ReturnValuesOnConditionCheckFailure: allOld,
-	}
 	var update string
+	var names map[string]string
 	switch {
 	case u.Add != nil:
 		update = "SET " + attrCount + " = " + attrCount + " + :by, " + attrVersion + " = :version, " + attrModified + " = :now"
+		values[":by"] = number(u.Add.By)
+		values[":version"] = text(u.Add.Version)
+		// A condition cannot add, so the bounds on the sum become bounds on the old count.
 		*condition += " AND " + attrCount + " BETWEEN :low AND :high"
-		values[":by"], values[":version"] = number(u.Add.By), text(u.Add.Version)
-		values[":low"], values[":high"] = difference(u.Add.Min, u.Add.By), difference(u.Add.Max, u.Add.By)
+		values[":low"] = difference(u.Add.Min, u.Add.By)
+		values[":high"] = difference(u.Add.Max, u.Add.By)
 	case u.Expires == 0:
 		update = "REMOVE " + attrExpires + ", #ttl"
+		names = map[string]string{"#ttl": attrTTL}
 	default:
 		update = "SET " + attrExpires + " = :expires, #ttl = :ttl"
-		values[":expires"], values[":ttl"] = number(u.Expires), removalTime(u.Expires, now)
+		names = map[string]string{"#ttl": attrTTL}
+		values[":expires"] = number(u.Expires)
+		values[":ttl"] = removalTime(u.Expires, now)
 	}
-	if input.UpdateExpression = &update; u.Add == nil {
-		input.ExpressionAttributeNames = map[string]string{"#ttl": attrTTL}
+	return &dynamodb.UpdateItemInput{
+		TableName:                           s.table,
+		Key:                                 keyOf(u.Address),
+		UpdateExpression:                    &update,
+		ConditionExpression:                 condition,
+		ExpressionAttributeNames:            names,
+		ExpressionAttributeValues:           values,
+		ReturnValues:                        types.ReturnValueAllNew,
+		ReturnValuesOnConditionCheckFailure: allOld,
 	}
-	return input
 }
 
 // difference may pass 64 bits, which a DynamoDB number holds.

@@ -47,7 +47,8 @@ func (m *Maintainer) collect(ctx context.Context) (status, error) {
 	if pass == before {
 		return s, workErr
 	}
-	if err = m.Store.SwapSystem(ctx, collectionName, saved, pass); errors.Is(err, routed.ErrRetry) {
+	err = m.Store.SwapSystem(ctx, collectionName, saved, pass)
+	if errors.Is(err, routed.ErrRetry) {
 		return status{pending: "another process is removing unreferenced objects", waiting: true}, nil
 	}
 	s.advanced = err == nil
@@ -83,12 +84,14 @@ func (m *Maintainer) collectPage(ctx context.Context, objects store.Offloader, p
 			err = objects.RemoveObject(ctx, object.Name)
 		}
 		// An object that had less than the whole time gets another try.
-		if errors.Is(err, store.ErrThrottled) || err != nil && ctx.Err() != nil && i > 0 {
+		cutShort := err != nil && ctx.Err() != nil && i > 0
+		if cutShort || errors.Is(err, store.ErrThrottled) {
 			return s, err
 		}
-		if pass.After = object.Name; err != nil {
+		if err != nil {
 			s.failure = fmt.Errorf("an object could not be removed: %w", err)
 		}
+		pass.After = object.Name
 	}
 	return s, nil
 }
@@ -100,40 +103,54 @@ type usedObjects struct {
 	names map[string]bool
 }
 
-// isUnused asks the key's home rather than a scan, which could miss a moving key.
+// isUnused reports whether an object may be removed. used spares reads while the objects are those of one item.
 func (m *Maintainer) isUnused(ctx context.Context, object store.StoredObject, used *usedObjects) (bool, error) {
-	if !slices.Contains(catalog.StandardSpaces(), object.Space) || m.Store.Now()-object.Written <= objectGrace.Milliseconds() {
+	ours := slices.Contains(catalog.StandardSpaces(), object.Space)
+	young := m.Store.Now()-object.Written <= objectGrace.Milliseconds()
+	if !ours || young {
 		return false, nil
 	}
 	it := catalog.Item{Space: object.Space, Key: object.Key}
-	if used.of == it {
-		return !used.names[object.Name], nil
+	if used.of != it {
+		names := map[string]bool{}
+		err := m.Store.View(ctx, func(v *routed.View) error {
+			v.InBackground()
+			return findObjects(ctx, v, it, func(name string) { names[name] = true })
+		})
+		if err != nil {
+			return false, err
+		}
+		*used = usedObjects{it, names}
 	}
-	names := map[string]bool{}
-	err := m.Store.View(ctx, func(v *routed.View) error {
-		v.InBackground()
-		// The record comes first: the commit that takes an object from it gives that to the journal.
-		entries, err := v.ReadStored(ctx, store.Read{NoValues: true}, it)
+	return !used.names[object.Name], nil
+}
+
+// findObjects tells of each object that an item or its journals refer to. It asks the
+// key's home rather than a scan, which could miss a moving key.
+//
+// The commit that takes an object from a record gives it to the journal. So the record is read
+// first, and in one snapshot with the journals' heads, which cannot show half of that commit.
+func findObjects(ctx context.Context, v *routed.View, it catalog.Item, found func(name string)) error {
+	journals := v.JournalsOf(it.Key)
+	items := []catalog.Item{it}
+	for _, j := range journals {
+		items = append(items, journal.HeadOf(j))
+	}
+	entries, err := v.ReadStored(ctx, store.Read{NoValues: true, Snapshot: true}, items...)
+	if err != nil {
+		return err
+	}
+	if record := entries[0]; record != nil {
+		found(record.Object.Name)
+	}
+	for _, j := range journals {
+		r, err := journal.Open(ctx, v, j)
 		if err != nil {
 			return err
 		}
-		if entries[0] != nil {
-			names[entries[0].Object.Name] = true
+		if err := r.Objects(ctx, v, it.Key, found); err != nil {
+			return err
 		}
-		for _, j := range v.JournalsOf(it.Key) {
-			r, err := journal.Open(ctx, v, j)
-			if err == nil {
-				err = r.Objects(ctx, v, it.Key, func(name string) { names[name] = true })
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return false, err
 	}
-	*used = usedObjects{it, names}
-	return !names[object.Name], nil
+	return nil
 }

@@ -11,7 +11,10 @@ type Budget struct {
 
 // spend reports whether the budget still covers a value, and if so counts it.
 func (b *Budget) spend(size int) bool {
-	if b.NoValues || b.MaxBytes > 0 && b.spent+size > b.MaxBytes {
+	if b.NoValues {
+		return false
+	}
+	if b.MaxBytes > 0 && b.spent+size > b.MaxBytes {
 		return false
 	}
 	b.spent += size

@@ -7,22 +7,24 @@ package record
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/ringkv/ringkv/store"
 )
 
 const (
-	format    = 1
+	format = 1
+	// fixedSize covers the format number and the two times.
 	fixedSize = 1 + 8 + 8
+	// lengthSize is what stands before each of the four texts.
+	lengthSize = 2
 )
 
-var errShort = errors.New("a stored record is cut short")
+var errShort = fmt.Errorf("%w: its record is cut short", store.ErrDamaged)
 
 // Size returns the length of e's record.
 func Size(e *store.Entry) int {
-	return fixedSize + 4*2 + len(e.Version) + len(e.Type) + len(e.Meta) + len(e.Note) + len(e.Value)
+	return fixedSize + 4*lengthSize + len(e.Version) + len(e.Type) + len(e.Meta) + len(e.Note) + len(e.Value)
 }
 
 // Append appends e's record to b.
@@ -31,7 +33,8 @@ func Append(b []byte, e *store.Entry) []byte {
 	b = binary.BigEndian.AppendUint64(b, uint64(e.Expires))
 	b = binary.BigEndian.AppendUint64(b, uint64(e.Modified))
 	for _, field := range [...]string{e.Version, e.Type, e.Meta, e.Note} {
-		b = append(binary.BigEndian.AppendUint16(b, uint16(len(field))), field...)
+		b = binary.BigEndian.AppendUint16(b, uint16(len(field)))
+		b = append(b, field...)
 	}
 	return append(b, e.Value...)
 }
@@ -52,14 +55,15 @@ func Decode[T string | []byte](key string, r T, budget *Budget) (*store.Entry, e
 	}
 	r = r[fixedSize:]
 	for _, field := range [...]*string{&e.Version, &e.Type, &e.Meta, &e.Note} {
-		if len(r) < 2 {
+		if len(r) < lengthSize {
 			return nil, errShort
 		}
-		end := 2 + int(r[0])<<8 + int(r[1])
+		end := lengthSize + int(binary.BigEndian.Uint16([]byte(r[:lengthSize])))
 		if len(r) < end {
 			return nil, errShort
 		}
-		*field, r = string(r[2:end]), r[end:]
+		*field = string(r[lengthSize:end])
+		r = r[end:]
 	}
 	e.Size = len(r)
 	if budget.spend(e.Size) {
