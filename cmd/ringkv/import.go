@@ -39,6 +39,7 @@ by the content. A bad record is named by its line and the rest go on. An import 
 interrupted can be run again.`,
 		Example: `  ringkv import all.jsonl.gz
   consul kv export | ringkv import --prefix config: --if-absent
+  ringkv export --prefix cfg:staging: | ringkv import --strip-prefix cfg:staging: --prefix cfg:prod:
   ringkv import users.csv --key id --prefix users: --dry-run --json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -65,6 +66,7 @@ interrupted can be run again.`,
 	flags.StringVar(&im.reading.Value, "value", "", "the column or field that holds the value; without it, --key stores each record as a JSON object")
 	flags.StringVar(&im.reading.Expires, "expires", "", "the column or field that holds the expiry")
 	flags.StringVar(&im.job.Prefix, "prefix", "", "put this before each key")
+	flags.StringVar(&im.job.StripPrefix, "strip-prefix", "", "take this off each key, before --prefix is added, and refuse a key that lacks it")
 	flags.BoolVar(&im.job.IfAbsent, "if-absent", false, "skip the keys that the store already has")
 	flags.BoolVar(&im.dryRun, "dry-run", false, "check the file and call no store; with --json, print each record as export would")
 	// It fails only for a flag that does not exist.

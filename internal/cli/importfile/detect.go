@@ -37,12 +37,16 @@ func detectJSON(head []byte, o Options) (string, error) {
 	s := surveyOf(head)
 	dump := s.dump()
 	switch key, _, _ := strings.Cut(o.Key, ","); {
+	case !o.namesFields() && (s.isRedisRecord() || s.wrapsRedisValues()):
+		return "redis", nil
 	case s.has(startField, endField), slices.Contains([]string{`"index.create"`, `"journal.create"`}, string(s.raw("op"))):
 		return "ringkv", nil
 	case !s.array && (s.raw("kvs").Kind() == '[' || etcdHeader.Match(s.raw("header"))):
 		return "etcd", nil
 	case dump != "" && (s.array || s.several || o.namesFields() || dump == "ringkv" && s.has("key64", "value64", "modified")):
 		return dump, nil
+	case !o.namesFields() && looksLikeRDBTools(head) && (!s.keyed() || !s.has("value")):
+		return "rdbtools", nil
 	case s.has("scannedcount", "unprocessedkeys"), !s.scalar(cmp.Or(key, "key")) && looksTyped(head):
 		return "dynamodb", nil
 	case o.namesFields() && s.marksBase64():
@@ -124,6 +128,9 @@ func (s *survey) askForKey() error {
 	if len(s.first.fields) == 0 {
 		return errors.New("the file starts as JSON, but not as objects with fields, or a valid array of them")
 	}
+	if s.array && !s.several {
+		return fmt.Errorf("name the field that holds the key with --key, or give --format rdbtools if the object is a Redis database; it has %.64q", s.names())
+	}
 	return fmt.Errorf("name the field that holds the key with --key; the records have %.64q", s.names())
 }
 
@@ -146,7 +153,10 @@ func (s *survey) keyed() bool { return s.scalar("key") || s.scalar("key64") }
 
 // fits reports whether the first object has no field that the format lacks.
 func (s *survey) fits(format string) bool {
-	known := formatNamed(format).fields()
+	return s.hasOnly(formatNamed(format).fields())
+}
+
+func (s *survey) hasOnly(known []string) bool {
 	return !slices.ContainsFunc(s.first.fields, func(f field) bool { return !slices.Contains(known, strings.ToLower(f.name)) })
 }
 

@@ -23,62 +23,95 @@ var (
 
 // openSettings reads NAME=value as the dotenv libraries of Node and Python both do, with no
 // expansion of variables. A message never shows a line, which may be a secret.
-func openSettings(_ []byte, m *mapping) (finder, error) {
+func openSettings(head []byte, m *mapping) (finder, error) {
 	if m.options.namesFields() {
 		return nil, errors.New("a .env file has no fields for --key, --value or --expires to name")
 	}
+	fromVercel := isPulledFromVercel(head)
 	return func(s *source, emit emit) error {
-		var r record
-		var open []byte // a quoted value so far, from its opening quote
-		err := s.eachLine(func(line int, text []byte) error {
-			if bytes.IndexByte(text, '\r') >= 0 {
-				return atLine(line, errBareCR)
-			}
-			if len(open) == 0 {
-				if trimmed := bytes.TrimSpace(text); len(trimmed) == 0 || trimmed[0] == '#' {
-					return nil
-				}
-				r.reset(line)
-				name := settingName.FindSubmatch(text)
-				if name == nil {
-					return emit(r.fail(errors.New("expected NAME=value; a value of several lines must be in quotes")))
-				}
-				r.add("key", wire.AppendQuote(nil, string(name[1])))
-				value := text[len(name[0]):]
-				if text = bytes.TrimLeftFunc(value, unicode.IsSpace); len(text) == 0 || text[0] != '"' && text[0] != '\'' {
-					r.add("value", wire.AppendQuote(nil, bareValue(&r, value)))
-					return emit(&r)
-				}
-				open, text = append(open, text[0]), text[1:]
-			}
-			end := closingQuote(text, open[0])
-			if end < 0 {
-				if open = append(append(open, text...), '\n'); len(open) > maxRecord {
-					return atLine(r.line, errOpenQuote)
-				}
-				return nil
-			}
-			if rest := bytes.TrimSpace(text[end+1:]); len(rest) > 0 && rest[0] != '#' {
-				if r.line < line {
-					return atLine(r.line, errOpenQuote)
-				}
-				r.fail(errors.New("text follows the closing quote; put the whole value in one pair of quotes"))
-			}
-			value := string(open[1:]) + string(text[:end])
-			if open[0] == '"' {
-				value = unescape(m, &r, value)
-			} else if strings.Contains(value, `\\`) {
-				m.warn(`line %d has \\ in single quotes; both are kept, though Python's dotenv would keep one`, r.line)
-			}
-			open = open[:0]
-			r.add("value", wire.AppendQuote(nil, value))
-			return emit(&r)
-		})
-		if err == nil && len(open) > 0 {
-			return atLine(r.line, errOpenQuote)
+		file := settings{mapping: m, emit: emit, fromVercel: fromVercel}
+		err := s.eachLine(file.readLine)
+		if err == nil && file.quote != 0 {
+			return atLine(file.current.line, errOpenQuote)
 		}
 		return err
 	}, nil
+}
+
+// A settings is one pass over a .env file.
+type settings struct {
+	mapping    *mapping
+	emit       emit
+	fromVercel bool
+	current    record
+	// quote is the one that is open, or 0, and quoted the text since.
+	quote  byte
+	quoted []byte
+}
+
+func (s *settings) readLine(line int, text []byte) error {
+	switch {
+	case bytes.IndexByte(text, '\r') >= 0:
+		return atLine(line, errBareCR)
+	case s.quote != 0:
+		return s.readQuoted(line, text)
+	case isBlankOrComment(text):
+		return nil
+	}
+	r := s.current.reset(line)
+	name := settingName.FindSubmatch(text)
+	if name == nil {
+		return s.emit(r.fail(errors.New("expected NAME=value; a value of several lines must be in quotes")))
+	}
+	r.add("key", wire.AppendQuote(nil, string(name[1])))
+	value := text[len(name[0]):]
+	if quoted := bytes.TrimSpace(value); s.fromVercel && isVercelValue(quoted) {
+		return s.finish(sharedEscapes.Replace(string(quoted[1 : len(quoted)-1])))
+	}
+	start := bytes.TrimLeftFunc(value, unicode.IsSpace)
+	if len(start) == 0 || start[0] != '"' && start[0] != '\'' {
+		return s.finish(bareValue(r, value))
+	}
+	s.quote = start[0]
+	return s.readQuoted(line, start[1:])
+}
+
+// readQuoted takes the next text inside quotes, up to the end of its line.
+func (s *settings) readQuoted(line int, text []byte) error {
+	r := &s.current
+	end := closingQuote(text, s.quote)
+	if end < 0 {
+		s.quoted = append(append(s.quoted, text...), '\n')
+		if len(s.quoted) > maxRecord {
+			return atLine(r.line, errOpenQuote)
+		}
+		return nil
+	}
+	if !isBlankOrComment(text[end+1:]) {
+		if r.line < line {
+			return atLine(r.line, errOpenQuote)
+		}
+		r.fail(errors.New("text follows the closing quote; put the whole value in one pair of quotes"))
+	}
+	value := string(s.quoted) + string(text[:end])
+	if s.quote == '"' {
+		value = unescape(s.mapping, r, value)
+	} else if strings.Contains(value, `\\`) {
+		s.mapping.warn(`line %d has \\ in single quotes; both are kept, though Python's dotenv would keep one`, r.line)
+	}
+	return s.finish(value)
+}
+
+func (s *settings) finish(value string) error {
+	s.quote = 0
+	s.quoted = s.quoted[:0]
+	s.current.add("value", wire.AppendQuote(nil, value))
+	return s.emit(&s.current)
+}
+
+func isBlankOrComment(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return len(text) == 0 || text[0] == '#'
 }
 
 func closingQuote(text []byte, quote byte) int {

@@ -54,3 +54,15 @@ func TestOneUnreadableSettingSpoilsTheFile(t *testing.T) {
 	readText(t, many+"oops\n", options{}).refusedWhole(t, "line 20001")
 	readText(t, many+"B=caf\xe9\n", options{}).refusedWhole(t, "line 20001")
 }
+
+func TestVercelsLinesAreKnownWithoutItsHeader(t *testing.T) {
+	for line, want := range map[string]string{`K="{"a":"b"}"`: `{"a":"b"}`, `K="E:\tmp\"`: `E:\tmp\`, `K=""so""`: `"so"`} {
+		readText(t, line+"\n# note\nTAB=\"\\t\"\n", options{}).expect(t, op.Put{Key: "K", Value: want}, op.Put{Key: "TAB", Value: `\t`})
+		readText(t, line+"\nBARE=x\nZ=\"z\"\n", options{}).refusedWhole(t, "line 1")
+	}
+}
+
+func TestLinesAddedToVercelsFileAreReadAsUsual(t *testing.T) {
+	readText(t, "# Created by Vercel CLI\nA=bare\nB='\\n'\nC=\"c\" # or \"d\"\nD=\"1\n2\"\n", options{}).expect(t,
+		op.Put{Key: "A", Value: "bare"}, op.Put{Key: "B", Value: `\n`}, op.Put{Key: "C", Value: "c"}, op.Put{Key: "D", Value: "1\n2"})
+}

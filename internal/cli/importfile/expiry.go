@@ -42,6 +42,9 @@ func (m *mapping) setExpiry(r *record, put *op.Put) {
 		r.check(m.expires, err)
 	}
 	text := strings.TrimSpace(r.text(m.ttl))
+	if text == "-1" { // as Redis tells of no expiry
+		text = ""
+	}
 	switch {
 	case text == "" && r.exact && put.Expires.IsZero():
 		put.TTL = op.Never // or the token's default would change the entry

@@ -36,6 +36,8 @@ func formats() []format {
 		{name: "consul", open: openObjects, meta: "flags", others: []string{"namespace", "partition", "createindex", "modifyindex", "lockindex", "session"}, adjust: adjustConsul},
 		{name: "etcd", open: openEtcd, others: []string{"create_revision", "mod_revision", "version", "lease"}, adjust: adjustEtcd},
 		{name: "dynamodb", open: openItems, adjust: adjustItem, exactCase: true},
+		{name: "redis", open: openRedis, ttl: redisTTL, expires: redisExpires, exactCase: true},
+		{name: "rdbtools", open: openRDBTools, exactCase: true},
 		table, tabbed,
 		{name: "json", open: openJSON, ttl: "ttl", expires: "expires", exactCase: true},
 		{name: "env", open: openSettings},

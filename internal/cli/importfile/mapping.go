@@ -101,7 +101,7 @@ func (m *mapping) lookForFields(scan func(emit) error) error {
 
 // apply returns a *RecordError for a record that gives no valid put.
 func (m *mapping) apply(r *record) (Record, error) {
-	mapped := Record{Line: r.line, Absent: r.absent, Definition: r.definition}
+	mapped := Record{Line: r.line, Absent: r.absent, LaterDatabase: r.laterDatabase, Definition: r.definition}
 	if r.err == nil && !r.absent && r.definition == nil {
 		r.anyCase = !m.exactCase
 		mapped.Put = m.put(r)

@@ -44,6 +44,9 @@ type Record struct {
 	Put  op.Put
 	// Absent marks, in place of a put, a key that the file says did not exist.
 	Absent bool
+	// LaterDatabase marks a key of a Redis dump's second or later database. A key of the same name
+	// before it is another key, which it must not replace.
+	LaterDatabase bool
 	// Definition is, in place of a put, an export's *op.IndexCreate or *op.JournalCreate.
 	Definition op.Op
 }

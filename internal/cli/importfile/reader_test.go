@@ -98,6 +98,26 @@ var samples = []struct {
 	}},
 	{"scan.json", "dynamodb", importfile.Options{Key: "id", Value: "body"}, []int{3, 4}, []op.Put{{Key: "a", Value: "\x80\x81"}, {Key: "b", Value: "Zürich"}}},
 	{"batch-write.json", "dynamodb", importfile.Options{Key: "id", Value: "city"}, []int{3, 4}, []op.Put{{Key: "a", Value: "Zürich"}, {Key: "b", Value: "Bern"}}},
+	{"redis-dump.jsonl", "redis", importfile.Options{}, []int{1, 2, 3, 4}, []op.Put{
+		{Key: "city", Value: "Zürich"}, {Key: "cart:9", Value: "007", TTL: seconds(120)},
+		{Key: "team", Value: `{"lead":"Zoë","size":"4"}`, Type: jsonType}, {Key: "queue", Value: `["a","b"]`, Type: jsonType, TTL: seconds(1900000000)},
+	}},
+	{"redis-dump-load.json", "redis", importfile.Options{}, []int{2, 3, 4, 5}, []op.Put{
+		{Key: "city", Value: "Zürich"}, {Key: "cart:9", Value: `{"n": 1}`, Expires: until.Add(500 * time.Millisecond)},
+		{Key: "kept", Value: ""}, {Key: "scores", Value: `[["ada",1.5]]`, Type: jsonType, TTL: seconds(2.125)},
+	}},
+	{"rdb.json", "redis", importfile.Options{}, []int{2, 3, 4, 5, 6}, []op.Put{
+		{Key: "city", Value: "Zürich", Expires: until}, {Key: "queue", Value: `["a","b"]`, Type: jsonType},
+		{Key: "tags", Value: `["x"]`, Type: jsonType}, {Key: "team", Value: `{"lead":"Zoë"}`, Type: jsonType},
+		{Key: "scores", Value: `[{"member":"ada","score":1.5}]`, Type: jsonType},
+	}},
+	{"rdbtools.json", "rdbtools", importfile.Options{}, []int{2, 3, 4}, []op.Put{
+		{Key: "city", Value: "Zürich"}, {Key: "team", Value: `{"lead":"Ada"}`, Type: jsonType}, {Key: "queue", Value: `["a","b"]`, Type: jsonType},
+	}},
+	{"vercel.env", "env", importfile.Options{}, []int{2, 3, 4, 5, 6, 7}, []op.Put{
+		{Key: "CITY", Value: "Zürich"}, {Key: "EMPTY"}, {Key: "FOLDER", Value: `C:\temp\`}, {Key: "NOTE", Value: `say \"hi\"`},
+		{Key: "PEM", Value: "one\ntwo"}, {Key: "THEME", Value: `{"ink":"#222","size":2}`},
+	}},
 	{"records.jsonl", "json", importfile.Options{Key: "id"}, []int{1, 2}, []op.Put{
 		{Key: "7", Value: `{"id":7,"city":"Zürich","n":1.50}`, Type: jsonType}, {Key: "008", Value: `{"id":"008","tags":[null,true]}`, Type: jsonType},
 	}},

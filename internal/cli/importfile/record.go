@@ -24,6 +24,8 @@ type record struct {
 	exact bool
 	// absent is true if the record says that its key did not exist.
 	absent bool
+	// laterDatabase is true if a Redis dump has another database before the record's.
+	laterDatabase bool
 	// definition is what the record is, if it is no entry.
 	definition op.Op
 }

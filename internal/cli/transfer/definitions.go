@@ -101,13 +101,24 @@ func (d *definer) ready(ctx context.Context) (bool, error) {
 	return true, nil
 }
 
-// underPrefix moves a definition to where the records go, and returns what to call it.
-func underPrefix(prefix string, definition op.Op) (title string) {
+// moveDefinition moves a definition to where the records go, and returns what to call it.
+func (im *Import) moveDefinition(definition op.Op) (title string, err error) {
+	var prefix *string
 	switch o := definition.(type) {
 	case *op.IndexCreate:
-		o.Prefix, title = prefix+o.Prefix, "the index "+o.Name
+		prefix = &o.Prefix
+		title = "the index " + o.Name
 	case *op.JournalCreate:
-		o.Prefix, title = prefix+o.Prefix, "the journal "+o.Name
+		prefix = &o.Prefix
+		title = "the journal " + o.Name
 	}
-	return title
+	switch {
+	case strings.HasPrefix(*prefix, im.StripPrefix):
+		*prefix = im.Prefix + strings.TrimPrefix(*prefix, im.StripPrefix)
+	case strings.HasPrefix(im.StripPrefix, *prefix): // it covers all the records
+		*prefix = im.Prefix
+	default:
+		return "", fmt.Errorf("%s covers no key that starts with --strip-prefix %.64q", title, im.StripPrefix)
+	}
+	return title, nil
 }

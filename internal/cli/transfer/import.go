@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
+	"strings"
 	"sync"
 	"time"
 
@@ -39,8 +40,8 @@ type Counts struct {
 
 // An Import serves one call of Store or Rehearse.
 type Import struct {
-	// Prefix goes before each key.
-	Prefix string
+	// StripPrefix is taken off each key, and one that lacks it is refused. Prefix then goes before it.
+	StripPrefix, Prefix string
 	// IfAbsent leaves alone the keys that the store had before.
 	IfAbsent bool
 	// KeyFields, if set, names the fields that the keys were made of. They must then tell all records apart.
@@ -124,7 +125,11 @@ func (im *Import) admit(ctx context.Context, records Records, take func(importfi
 			return err
 		}
 		if r.Definition != nil {
-			title := underPrefix(im.Prefix, r.Definition)
+			title, err := im.moveDefinition(r.Definition)
+			if err != nil {
+				im.count(&im.counts.Refused, r.Line, err)
+				continue
+			}
 			im.Defining(title)
 			if err := take(r); err != nil {
 				return fmt.Errorf("line %d: cannot create %s, so the records after it are not stored: %w", r.Line, title, err)
@@ -135,14 +140,13 @@ func (im *Import) admit(ctx context.Context, records Records, take func(importfi
 			im.count(&im.counts.Skipped, r.Line, nil)
 			continue
 		}
-		r.Put.Key = im.Prefix + r.Put.Key
-		if !im.keys.add(r.Put.Key) {
-			if im.KeyFields != "" {
-				im.count(&im.counts.Refused, r.Line, fmt.Errorf(
-					"an earlier record has the key %.64q, and this one would replace it; add the column or field that tells them apart, as in --key %s,SECOND", r.Put.Key, im.KeyFields))
-				continue
-			}
-			im.counts.Repeats++
+		r.Put.Key, err = im.moveKey(r.Put.Key)
+		if err == nil {
+			err = im.noteKey(r)
+		}
+		if err != nil {
+			im.count(&im.counts.Refused, r.Line, err)
+			continue
 		}
 		if err := r.Put.Validate(); err != nil {
 			im.count(&im.counts.Refused, r.Line, err)
@@ -151,6 +155,33 @@ func (im *Import) admit(ctx context.Context, records Records, take func(importfi
 		} else if err := take(r); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// moveKey returns the key under which a record is stored.
+func (im *Import) moveKey(key string) (string, error) {
+	rest, found := strings.CutPrefix(key, im.StripPrefix)
+	switch {
+	case !found:
+		return "", fmt.Errorf("the key %.64q does not start with --strip-prefix %.64q", key, im.StripPrefix)
+	case im.Prefix+rest == "":
+		return "", fmt.Errorf("nothing is left of the key %.64q after --strip-prefix", key)
+	}
+	return im.Prefix + rest, nil
+}
+
+// noteKey counts a repeated key, or refuses it where the two records are different things.
+func (im *Import) noteKey(r importfile.Record) error {
+	switch {
+	case im.keys.add(r.Put.Key):
+	case im.KeyFields != "":
+		return fmt.Errorf(
+			"an earlier record has the key %.64q, and this one would replace it; add the column or field that tells them apart, as in --key %s,SECOND", r.Put.Key, im.KeyFields)
+	case r.LaterDatabase:
+		return fmt.Errorf("an earlier database has the key %.64q, and this one would replace it; dump each database by itself, and import it with its own --prefix", r.Put.Key)
+	default:
+		im.counts.Repeats++
 	}
 	return nil
 }
