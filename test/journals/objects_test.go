@@ -6,10 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
 	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/keyspace"
 	"github.com/ringkv/ringkv/store"
+	"github.com/ringkv/ringkv/test/rig"
 	"github.com/ringkv/ringkv/test/site"
 )
 
@@ -62,9 +65,12 @@ func TestALostObjectStopsOnlyItsOwnKeysRevert(t *testing.T) {
 	start(s, "f:", 0)
 	s.Fill("f:a", "1", "f:old-lost", large("1"), "f:new-lost", large("1"), "f:z", "1")
 	s.Fill("f:a", "2", "f:old-lost", "2", "f:new-lost", large("2"), "f:z", "2")
+	bucket := s3.NewFromConfig(rig.AWSConfig(s.Emulator.URL))
 	for _, row := range s.Stored(store.Shard{Space: keyspace.Journal(1, keyspace.JournalLog)}) {
 		if strings.Contains(row.Meta, `"rev":2`) || strings.Contains(row.Meta, `"rev":7`) {
-			s.Must(s.Direct.RemoveObject(s.Context(), row.Object.Name))
+			// The bucket keeps versions, so only the removal of one loses it.
+			_, err := bucket.DeleteObject(s.Context(), &s3.DeleteObjectInput{Bucket: &s.Table.Bucket, Key: &row.Object.Name, VersionId: &row.Object.Version})
+			s.Must(err)
 		}
 	}
 	s.Advance(time.Hour) // a young object that is missing may be yet to come

@@ -130,7 +130,7 @@ func (s *restoration) oldEntry(ctx context.Context, t *write.Target) (*store.Ent
 	}
 	old, err := s.change.Before.LiveEntry(ctx, t.Draft.View)
 	if errors.Is(err, store.ErrGone) {
-		return nil, &op.Error{Code: op.ErrGone, Message: "the object of the value that the key had then is lost", Cause: err}
+		return nil, &op.Error{Code: op.ErrGone, Message: "the object of the value that the key had then is missing", Cause: err}
 	}
 	if err != nil {
 		return nil, err
