@@ -131,11 +131,8 @@ func (m *Maintainer) isUnused(ctx context.Context, object store.StoredObject, us
 // The commit that takes an object from a record gives it to the journal. So the record is read
 // first, and in one snapshot with the journals' heads, which cannot show half of that commit.
 func findObjects(ctx context.Context, v *routed.View, it catalog.Item, found func(name string)) error {
-	journals := v.JournalsOf(it.Key)
-	items := []catalog.Item{it}
-	for _, j := range journals {
-		items = append(items, journal.HeadOf(j))
-	}
+	heads := journal.Follower{}.SharedItems(v.Layout, []string{it.Key})
+	items := append([]catalog.Item{it}, heads...)
 	entries, err := v.ReadStored(ctx, store.Read{NoValues: true, Snapshot: true}, items...)
 	if err != nil {
 		return err
@@ -143,7 +140,7 @@ func findObjects(ctx context.Context, v *routed.View, it catalog.Item, found fun
 	if record := entries[0]; record != nil {
 		found(record.Object.Name)
 	}
-	for _, j := range journals {
+	for _, j := range v.JournalsOf(it.Key) {
 		r, err := journal.Open(ctx, v, j)
 		if err != nil {
 			return err
