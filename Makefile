@@ -10,6 +10,7 @@ RIE_VERSION      := v0.0.0-20261030222936-bef5c4ba774d
 TOFU_VERSION     := 1.11.5
 WHEEL_PINS       := flit_core==4.2.0 httpx==0.28.1
 PYTHON_PINS      := httpx==0.28.1 django==5.2.20 django-stubs==6.1.3 mypy==2.5.0 ruff==0.17.8 openapi-python-client==0.29.1
+DATAMODEL_PINS   := datamodel-code-generator==0.118.0
 OPENAPI_TS_PINS  := openapi-typescript@7.13.0 openapi-fetch@0.17.0
 # These three run on Node 18, which is what Debian 12 has.
 ESLINT_VERSION     := 9.39.5
@@ -32,6 +33,7 @@ pinned = $(TOOLS)/$(1)/installed-$(firstword $(shell echo '$(2)' | cksum))
 TOFU       := $(call pinned,tofu,$(TOFU_VERSION))
 WHEELS     := $(call pinned,wheels,$(WHEEL_PINS))
 PYTHON     := $(call pinned,python,$(PYTHON_PINS))
+DATAMODEL  := $(call pinned,datamodel,$(DATAMODEL_PINS))
 OPENAPI_TS := $(call pinned,openapi-ts,$(OPENAPI_TS_PINS) $(TYPESCRIPT_VERSION))
 WITH_TOOLS := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH"
 
@@ -72,7 +74,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST      ?= dist
 SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench lint lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
+.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-generated lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -193,7 +195,30 @@ bench: need-go $(RIE) $(MINISTACK) ## Run the benchmarks (BENCH=HTTP picks by na
 	[ -n "$$ran" ] || { echo "No benchmark's name matches BENCH=$(BENCH)" >&2; exit 1; }; \
 	[ -z "$$failed" ] || { echo "Failed:$$failed" >&2; exit 1; }
 
-lint: need-go lint-ui lint-js lint-python lint-examples $(GOLANGCI) $(SAM) ## Run lint-ui, lint-js, lint-python, lint-examples, golangci-lint, cfn-lint and sam validate
+# The files that follow from core/op are made here, at their paths in the repository, and then copied or compared.
+DERIVED := bin/derived
+derived-files: need-go $(OPENAPI_TS) $(DATAMODEL) $(PYTHON)
+	rm -rf $(DERIVED)
+	go run -tags generate ./internal/generate $(DERIVED)
+	REDOCLY_TELEMETRY=off $(TOOLS)/openapi-ts/node_modules/.bin/openapi-typescript $(DERIVED)/types.yaml \
+		--root-types --root-types-no-schema-prefix --output $(DERIVED)/client/js/src/generated/wire.ts
+	$(TOOLS)/datamodel/bin/datamodel-codegen --input $(DERIVED)/types.yaml --input-file-type openapi \
+		--output-model-type typing.TypedDict --target-python-version 3.10 --collapse-root-models \
+		--strict-nullable --keep-null-of-nullable-items --disable-future-imports --no-formatters \
+		--custom-file-header "# Code generated from core/op by make generate. DO NOT EDIT." \
+		--output $(DERIVED)/client/python/src/ringkv/_generated/wire.pyi
+	$(TOOLS)/python/bin/ruff check --quiet --no-cache --config client/python/pyproject.toml --select I --fix $(DERIVED)/client/python/src/ringkv/_generated/*
+	$(TOOLS)/python/bin/ruff format --quiet --no-cache --config client/python/pyproject.toml $(DERIVED)/client/python/src/ringkv/_generated/*
+	rm $(DERIVED)/types.yaml
+
+generate: derived-files ## Derive the OpenAPI file, the clients' wire types and retry tables, and the table of operations from core/op
+	cp -R $(DERIVED)/. .
+
+lint-generated: derived-files ## Fail if make generate would change a file
+	@cd $(DERIVED) && stale=; for file in $$(find . -type f); do diff -u "$(CURDIR)/$$file" $$file || stale=1; done; \
+	[ -z "$$stale" ] || { echo "A generated file differs from what core/op says. Run: make generate" >&2; exit 1; }
+
+lint: need-go lint-generated lint-ui lint-js lint-python lint-examples $(GOLANGCI) $(SAM) ## Run lint-generated, lint-ui, lint-js, lint-python, lint-examples, golangci-lint, cfn-lint and sam validate
 	$(TOOLS)/bin/golangci-lint run ./...
 	$(TEST_ENV) $(TOOLS)/bin/cfn-lint template.yaml
 	$(TEST_ENV) $(TOOLS)/bin/sam validate --lint
@@ -218,7 +243,7 @@ lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applica
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
-tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(TOFU) released-source ## Download all that the other targets need, for working offline
+tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(TOFU) released-source ## Download all that the other targets need, for working offline
 	go mod download
 
 # It has older modules than this tree, which go mod download there fetches unless they are in the cache.
@@ -276,6 +301,11 @@ $(JS_CLIENT): client/js/package-lock.json | need-node
 $(PYTHON): | need-python
 	python3 -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check $(PYTHON_PINS)
+	@touch $@
+
+$(DATAMODEL): | need-python
+	python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check $(DATAMODEL_PINS)
 	@touch $@
 
 # What pip needs to build and install the Python client with no network.

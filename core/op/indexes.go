@@ -132,7 +132,7 @@ func (*IndexList) describe() description {
 	return description{reply: Indexes{}, access: AccessAdmin}
 }
 
-// IndexDrop removes an index. Its reply is the *Index as it was.
+// IndexDrop removes an index, and returns it as it was. Its reply is an *Index.
 type IndexDrop struct {
 	Name string `op:"name,required" schema:"Name"`
 }

@@ -44,7 +44,7 @@ func (*JournalList) describe() description {
 	return description{reply: Journals{}, access: AccessAdmin}
 }
 
-// JournalDrop removes a journal and all its changes. Its reply is the *Journal as it was.
+// JournalDrop removes a journal and all its changes, and returns it as it was. Its reply is a *Journal.
 type JournalDrop struct {
 	Name string `op:"name,required" schema:"Name"`
 }
@@ -80,7 +80,7 @@ func (*JournalErase) describe() description {
 // Erased is the reply to JournalErase.
 type Erased struct {
 	Key string `json:"key" op:",bytes"`
-	// Cursor is set if changes may remain.
+	// Cursor is set if changes may remain, because time ran out or the store failed midway.
 	Cursor string `json:"cursor,omitempty"`
 }
 

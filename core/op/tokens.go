@@ -17,7 +17,7 @@ const (
 	AccessAdmin Access = "admin"
 )
 
-// TokenCreate makes a token. Its reply is a *Token.
+// TokenCreate makes a token, and shows its secret this once. Its reply is a *Token.
 type TokenCreate struct {
 	Name   string `op:"name,required" schema:"Name"`
 	Access Access `op:"access,required"`
@@ -133,7 +133,7 @@ type Token struct {
 	DefaultTTL TTL       `json:"default_ttl,omitempty" op:",seconds"`
 	Created    time.Time `json:"created,omitzero"`
 	Expires    time.Time `json:"expires,omitzero"`
-	// GraceUntil is when the secret from before a rotation stops working. It is zero once that has stopped.
+	// GraceUntil is when the secret from before a rotation stops working. It is set only until then.
 	GraceUntil time.Time `json:"grace_until,omitzero"`
 }
 

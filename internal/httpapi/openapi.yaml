@@ -1,29 +1,26 @@
-openapi: 3.0.3
+openapi: 3.0.3 # Code generated from core/op by make generate. DO NOT EDIT.
 info:
   title: ringkv
   version: "1"
   description: >-
-    A key-value store. Keys and values are any bytes. In JSON, bytes that are not UTF-8, or would
-    not fit the reply once escaped, go in base64 under the field's name plus `64`. Expect new reply
-    fields, new error codes and higher limits.
+    A key-value store. Keys and values are any bytes. In JSON, bytes that are not UTF-8, or would not fit the reply once escaped, go in base64 under the field's name plus `64`. Expect new reply fields, new error codes and higher limits.
 servers:
-  - url: ..
-    description: Relative to this file, so that a stage or a base path is kept.
+- url: ..
+  description: Relative to this file, so that a stage or a base path is kept.
 security: [{bearer: []}, {basic: []}, {}]
-
 paths:
   /{key}:
-    parameters: [$ref: "#/components/parameters/Key"]
+    parameters: [{$ref: "#/components/parameters/Key"}]
     get:
       operationId: readKey
       tags: [keys]
       summary: Read a key
       parameters: &readParameters
-        - $ref: "#/components/parameters/Raw"
-        - $ref: "#/components/parameters/Revision"
-        - $ref: "#/components/parameters/CacheControl"
-        - $ref: "#/components/parameters/IfMatch"
-        - $ref: "#/components/parameters/IfNoneMatch"
+      - $ref: "#/components/parameters/Raw"
+      - $ref: "#/components/parameters/Revision"
+      - $ref: "#/components/parameters/CacheControl"
+      - $ref: "#/components/parameters/IfMatch"
+      - $ref: "#/components/parameters/IfNoneMatch"
       responses: &readResponses
         "200":
           description: The value as JSON. With `raw`, the stored bytes under the stored type, as from `/_/raw/{key}`.
@@ -47,13 +44,13 @@ paths:
       tags: [keys]
       summary: Store the body under a key
       parameters: &putParameters
-        - $ref: "#/components/parameters/TTL"
-        - $ref: "#/components/parameters/Expires"
-        - $ref: "#/components/parameters/Meta"
-        - $ref: "#/components/parameters/Fields"
-        - $ref: "#/components/parameters/IfMatch"
-        - $ref: "#/components/parameters/IfNoneMatch"
-        - $ref: "#/components/parameters/IdempotencyKey"
+      - $ref: "#/components/parameters/TTL"
+      - $ref: "#/components/parameters/Expires"
+      - $ref: "#/components/parameters/Meta"
+      - $ref: "#/components/parameters/Fields"
+      - $ref: "#/components/parameters/IfMatch"
+      - $ref: "#/components/parameters/IfNoneMatch"
+      - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: &putBody
         description: The value, up to 4 MiB. Any other Content-Type will do too, and is stored with it.
         content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}}
@@ -67,11 +64,11 @@ paths:
       tags: [keys]
       summary: Change part of a JSON object
       parameters: &patchParameters
-        - $ref: "#/components/parameters/TTL"
-        - {name: upsert, in: query, description: "Starts a missing key as `{}`.", schema: {type: boolean}}
-        - $ref: "#/components/parameters/IfMatch"
-        - $ref: "#/components/parameters/IfNoneMatch"
-        - $ref: "#/components/parameters/IdempotencyKey"
+      - $ref: "#/components/parameters/TTL"
+      - {name: upsert, in: query, description: "Starts a missing key as `{}`.", schema: {type: boolean}}
+      - $ref: "#/components/parameters/IfMatch"
+      - $ref: "#/components/parameters/IfNoneMatch"
+      - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: &patchBody
         required: true
         description: A JSON merge patch (RFC 7396).
@@ -86,9 +83,9 @@ paths:
       tags: [keys]
       summary: Delete a key, present or not
       parameters: &deleteParameters
-        - $ref: "#/components/parameters/IfMatch"
-        - $ref: "#/components/parameters/IfNoneMatch"
-        - $ref: "#/components/parameters/IdempotencyKey"
+      - $ref: "#/components/parameters/IfMatch"
+      - $ref: "#/components/parameters/IfNoneMatch"
+      - $ref: "#/components/parameters/IdempotencyKey"
       responses: &deleteResponses
         "200":
           description: The key is now absent.
@@ -97,7 +94,7 @@ paths:
   /_/b64/{key}:
     description: Names any key at all, also one that a gateway would damage or reserve.
     parameters:
-      - {name: key, in: path, required: true, description: The key in base64url., schema: {type: string}}
+    - {name: key, in: path, required: true, description: The key in base64url., schema: {type: string}}
     get: {operationId: readKeyEncoded, tags: [keys], summary: Read a key, parameters: *readParameters, responses: *readResponses}
     head: {operationId: headKeyEncoded, tags: [keys], summary: "As GET, without the body", responses: *headResponses}
     put: {operationId: writeKeyEncoded, tags: [keys], summary: Store the body under a key, parameters: *putParameters, requestBody: *putBody, responses: *putResponses}
@@ -105,7 +102,7 @@ paths:
     delete: {operationId: deleteKeyEncoded, tags: [keys], summary: Delete a key, parameters: *deleteParameters, responses: *deleteResponses}
   /_/raw/{key}:
     description: The same as `/{key}?raw`, for clients that only append to a base URL.
-    parameters: [$ref: "#/components/parameters/Key"]
+    parameters: [{$ref: "#/components/parameters/Key"}]
     get:
       operationId: readKeyRaw
       tags: [keys]
@@ -137,21 +134,39 @@ paths:
       summary: List entries, under an ETag for polling
       description: The query parameters are the fields of `/_/list`.
       parameters:
-        - {name: prefix, in: query, schema: {type: string}}
-        - {name: prefix64, in: query, schema: {$ref: "#/components/schemas/Base64"}}
-        - {name: start, in: query, schema: {type: string}}
-        - {name: start64, in: query, schema: {$ref: "#/components/schemas/Base64"}}
-        - {name: end, in: query, schema: {type: string}}
-        - {name: end64, in: query, schema: {$ref: "#/components/schemas/Base64"}}
-        - {name: delimiter, in: query, schema: {type: string}}
-        - {name: delimiter64, in: query, schema: {$ref: "#/components/schemas/Base64"}}
-        - {name: reverse, in: query, schema: {type: boolean}}
-        - {name: limit, in: query, schema: {$ref: "#/components/schemas/Limit"}}
-        - {name: cursor, in: query, schema: {$ref: "#/components/schemas/Cursor"}}
-        - {name: values, in: query, schema: {type: boolean}}
-        - $ref: "#/components/parameters/CacheControl"
-        - $ref: "#/components/parameters/IfMatch"
-        - $ref: "#/components/parameters/IfNoneMatch"
+      - in: query
+        name: prefix
+        schema:
+          type: string
+          description: '`prefix`, `start` (included) and `end` (excluded) each narrow the range.'
+      - {in: query, name: prefix64, schema: {$ref: '#/components/schemas/Base64'}}
+      - {in: query, name: start, schema: {type: string}}
+      - {in: query, name: start64, schema: {$ref: '#/components/schemas/Base64'}}
+      - {in: query, name: end, schema: {type: string}}
+      - {in: query, name: end64, schema: {$ref: '#/components/schemas/Base64'}}
+      - {in: query, name: reverse, schema: {type: boolean}}
+      - in: query
+        name: limit
+        schema:
+          allOf: [{$ref: '#/components/schemas/Limit'}]
+          description: '`limit` is the most entries on a page, 100 by default.'
+      - in: query
+        name: cursor
+        schema:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` is the previous page''s.'
+      - in: query
+        name: values
+        schema: {type: boolean, description: '`values` asks for the entries'' values.'}
+      - in: query
+        name: delimiter
+        schema:
+          type: string
+          description: '`delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page''s prefixes.'
+      - {in: query, name: delimiter64, schema: {$ref: '#/components/schemas/Base64'}}
+      - $ref: "#/components/parameters/CacheControl"
+      - $ref: "#/components/parameters/IfMatch"
+      - $ref: "#/components/parameters/IfNoneMatch"
       responses:
         "200":
           description: A page, as from `/_/list`.
@@ -161,325 +176,9 @@ paths:
         "304": {description: The page is one that If-None-Match names.}
         default: {$ref: "#/components/responses/Error"}
     head: {operationId: headKeys, tags: [keys], summary: "As GET, without the body", responses: *headResponses}
-
-  /_/get:
-    post:
-      operationId: getEntry
-      tags: [entries]
-      summary: Read an entry
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/GetRequest"}}}}
-      responses:
-        "200":
-          description: The entry.
-          content: {application/json: {schema: {$ref: "#/components/schemas/EntryReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/put:
-    post:
-      operationId: putEntry
-      tags: [entries]
-      summary: Write an entry
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PutRequest"}}}}
-      responses:
-        "200":
-          description: The value is stored.
-          content: {application/json: {schema: {$ref: "#/components/schemas/StoredReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/delete:
-    post:
-      operationId: deleteEntry
-      tags: [entries]
-      summary: Delete an entry, present or not
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/DeleteRequest"}}}}
-      responses:
-        "200":
-          description: The key is now absent.
-          content: {application/json: {schema: {$ref: "#/components/schemas/DeletedReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/incr:
-    post:
-      operationId: incrEntry
-      tags: [entries]
-      summary: Add to a count
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/IncrRequest"}}}}
-      responses:
-        "200":
-          description: The entry after the addition.
-          content: {application/json: {schema: {$ref: "#/components/schemas/CounterReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/touch:
-    post:
-      operationId: touchEntry
-      tags: [entries]
-      summary: Change a live key's expiry, and keep its version
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TouchRequest"}}}}
-      responses:
-        "200":
-          description: The entry.
-          content: {application/json: {schema: {$ref: "#/components/schemas/SummaryReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/patch:
-    post:
-      operationId: patchEntry
-      tags: [entries]
-      summary: Change part of a JSON object, atomically
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PatchRequest"}}}}
-      responses:
-        "200":
-          description: The entry after the change.
-          content: {application/json: {schema: {$ref: "#/components/schemas/SummaryReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/check:
-    post:
-      operationId: checkEntry
-      tags: [entries]
-      summary: Demand a condition of a key; for use in txn
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/CheckRequest"}}}}
-      responses:
-        "200":
-          description: The condition holds.
-          content: {application/json: {schema: {$ref: "#/components/schemas/KeyedReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/txn:
-    post:
-      operationId: runTxn
-      tags: [entries]
-      summary: Run operations in order, all or none
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/GroupRequest"}}}}
-      responses:
-        "200":
-          description: Every member has applied.
-          content: {application/json: {schema: {$ref: "#/components/schemas/ResultsReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/batch:
-    post:
-      operationId: runBatch
-      tags: [entries]
-      summary: Run independent operations, in order per key
-      parameters: [$ref: "#/components/parameters/IdempotencyKey"]
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/GroupRequest"}}}}
-      responses:
-        "200":
-          description: Each member has a result or an error of its own.
-          content: {application/json: {schema: {$ref: "#/components/schemas/OutcomesReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/list:
-    post:
-      operationId: listEntries
-      tags: [entries]
-      summary: List entries in byte order of their keys
-      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/ListRequest"}}}}
-      responses:
-        "200":
-          description: A page, which may be short or empty before the end.
-          content: {application/json: {schema: {$ref: "#/components/schemas/PageReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/count:
-    post:
-      operationId: countEntries
-      tags: [entries]
-      summary: Count the live keys of a range and their bytes, reading every one
-      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/CountRequest"}}}}
-      responses:
-        "200":
-          description: The figures. With a cursor they are those of a part, and the parts add up.
-          content: {application/json: {schema: {$ref: "#/components/schemas/CountReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/purge:
-    post:
-      operationId: purgeEntries
-      tags: [entries]
-      summary: Delete the keys under a prefix, or all keys or all receipts (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/PurgeRequest"}}}}
-      responses:
-        "200":
-          description: How many were deleted.
-          content: {application/json: {schema: {$ref: "#/components/schemas/PurgedReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-
-  /_/query:
-    post:
-      operationId: queryIndex
-      tags: [indexes]
-      summary: List entries, with their values, in the order of an index, or count them
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/QueryRequest"}}}}
-      responses:
-        "200":
-          description: A page or, with `count`, a number.
-          content: {application/json: {schema: {$ref: "#/components/schemas/MatchesReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/index.create:
-    post:
-      operationId: createIndex
-      tags: [indexes]
-      summary: Declare an index, which maintenance then builds (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/IndexDefinition"}}}}
-      responses:
-        "200":
-          description: The index.
-          content: {application/json: {schema: {$ref: "#/components/schemas/IndexReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/index.list:
-    post:
-      operationId: listIndexes
-      tags: [indexes]
-      summary: List the indexes and their states (admin)
-      responses:
-        "200":
-          description: The indexes, in the order of their creation.
-          content: {application/json: {schema: {$ref: "#/components/schemas/IndexesReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/index.drop:
-    post:
-      operationId: dropIndex
-      tags: [indexes]
-      summary: Drop an index (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
-      responses:
-        "200":
-          description: The index as it was.
-          content: {application/json: {schema: {$ref: "#/components/schemas/IndexReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-
-  /_/history:
-    post:
-      operationId: readHistory
-      tags: [journals]
-      summary: List the changes of a key or prefix, newest first
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/HistoryRequest"}}}}
-      responses:
-        "200":
-          description: A page of whole revisions, which may pass `limit` or be empty.
-          content: {application/json: {schema: {$ref: "#/components/schemas/HistoryReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/changes:
-    post:
-      operationId: readChanges
-      tags: [journals]
-      summary: Follow the changes of a key or prefix, oldest first
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ChangesRequest"}}}}
-      responses:
-        "200":
-          description: A page of whole revisions, which may pass `limit` or be empty.
-          content: {application/json: {schema: {$ref: "#/components/schemas/ChangesReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/revert:
-    post:
-      operationId: revertChanges
-      tags: [journals]
-      summary: Put keys back as they were at a revision; not atomic
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/RevertRequest"}}}}
-      responses:
-        "200":
-          description: The keys that were put back, and those that were not.
-          content: {application/json: {schema: {$ref: "#/components/schemas/RevertedReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/journal.create:
-    post:
-      operationId: createJournal
-      tags: [journals]
-      summary: Record every change under a prefix (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/JournalDefinition"}}}}
-      responses:
-        "200":
-          description: The journal.
-          content: {application/json: {schema: {$ref: "#/components/schemas/JournalReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/journal.list:
-    post:
-      operationId: listJournals
-      tags: [journals]
-      summary: List the journals and their states (admin)
-      responses:
-        "200":
-          description: The journals.
-          content: {application/json: {schema: {$ref: "#/components/schemas/JournalsReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/journal.drop:
-    post:
-      operationId: dropJournal
-      tags: [journals]
-      summary: Drop a journal and its changes (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
-      responses:
-        "200":
-          description: The journal as it was.
-          content: {application/json: {schema: {$ref: "#/components/schemas/JournalReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/journal.erase:
-    post:
-      operationId: eraseHistory
-      tags: [journals]
-      summary: Remove the values, types and metas from a key's changes (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/KeyedCursor"}}}}
-      responses:
-        "200":
-          description: The key, with a cursor if more remain.
-          content: {application/json: {schema: {$ref: "#/components/schemas/KeyedCursorReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-
-  /_/token.create:
-    post:
-      operationId: createToken
-      tags: [tokens]
-      summary: Create a token (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/TokenRequest"}}}}
-      responses:
-        "200":
-          description: The token, with its secret, which is shown this once.
-          content: {application/json: {schema: {$ref: "#/components/schemas/NewTokenReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/token.list:
-    post:
-      operationId: listTokens
-      tags: [tokens]
-      summary: List the tokens, without their secrets (admin)
-      responses:
-        "200":
-          description: The tokens that work.
-          content: {application/json: {schema: {$ref: "#/components/schemas/TokensReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/token.rotate:
-    post:
-      operationId: rotateToken
-      tags: [tokens]
-      summary: Give a token a new secret (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/RotateRequest"}}}}
-      responses:
-        "200":
-          description: The token, with its new secret, which is shown this once.
-          content: {application/json: {schema: {$ref: "#/components/schemas/NewTokenReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/token.revoke:
-    post:
-      operationId: revokeToken
-      tags: [tokens]
-      summary: Revoke a token, which stops within 10 seconds (admin)
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Named"}}}}
-      responses:
-        "200":
-          description: The name that was given.
-          content: {application/json: {schema: {$ref: "#/components/schemas/NamedReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/whoami:
-    post:
-      operationId: whoami
-      tags: [tokens]
-      summary: Describe the caller's own token
-      responses:
-        "200":
-          description: The token of this request, without its secret.
-          content: {application/json: {schema: {$ref: "#/components/schemas/CallerReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-
   /_/terraform/state/{key}:
     description: The `address` of the `http` backend of Terraform and OpenTofu. The state is the ordinary key, which may not end in `.lock`.
-    parameters: [$ref: "#/components/parameters/Key"]
+    parameters: [{$ref: "#/components/parameters/Key"}]
     get:
       operationId: readState
       tags: [terraform]
@@ -495,8 +194,8 @@ paths:
       tags: [terraform]
       summary: Write a state, if the lock allows it
       parameters: &stateParameters
-        - {name: ID, in: query, description: "The ID of the lock, which must be held. Without it there must be no lock.", schema: {type: string}}
-        - {name: Content-MD5, in: header, description: "The body's MD5 in base64, which is checked.", schema: {type: string}}
+      - {name: ID, in: query, description: "The ID of the lock, which must be held. Without it there must be no lock.", schema: {type: string}}
+      - {name: Content-MD5, in: header, description: "The body's MD5 in base64, which is checked.", schema: {type: string}}
       requestBody: *putBody
       responses: &stateResponses
         "200":
@@ -507,7 +206,7 @@ paths:
     delete: {operationId: deleteState, tags: [terraform], summary: "Delete a state, unless it is locked", responses: *deleteResponses}
   /_/terraform/lock/{key}:
     description: The backend's `lock_address` and `unlock_address`. The lock is the key plus `.lock`. `ringkv serve` also takes LOCK and UNLOCK.
-    parameters: [$ref: "#/components/parameters/Key"]
+    parameters: [{$ref: "#/components/parameters/Key"}]
     post:
       operationId: lockState
       tags: [terraform]
@@ -527,28 +226,6 @@ paths:
       summary: Unlock a state
       requestBody: {description: "Without one, any holder's lock is removed.", content: {application/json: {schema: {$ref: "#/components/schemas/StateLock"}}}}
       responses: *lockResponses
-
-  /_/ring:
-    post:
-      operationId: showRing
-      tags: [server]
-      summary: Show the nodes, and the owner of a key
-      requestBody: {content: {application/json: {schema: {$ref: "#/components/schemas/RingRequest"}}}}
-      responses:
-        "200":
-          description: The ring.
-          content: {application/json: {schema: {$ref: "#/components/schemas/RingReply"}}}
-        default: {$ref: "#/components/responses/Error"}
-  /_/maintain:
-    post:
-      operationId: maintain
-      tags: [server]
-      summary: Do one bounded slice of pending work (admin)
-      responses:
-        "200":
-          description: Whether work remains.
-          content: {application/json: {schema: {$ref: "#/components/schemas/MaintenanceReply"}}}
-        default: {$ref: "#/components/responses/Error"}
   /_/health:
     get:
       operationId: readHealth
@@ -617,7 +294,7 @@ paths:
     head: {operationId: headConsole, tags: [server], summary: "As GET, without the body", security: [], responses: *headResponses}
   /_/ui/{file}:
     parameters:
-      - {name: file, in: path, required: true, description: The names may change with any release., schema: {type: string}}
+    - {name: file, in: path, required: true, description: The names may change with any release., schema: {type: string}}
     get:
       operationId: readConsoleFile
       tags: [server]
@@ -627,12 +304,403 @@ paths:
         "200": *consoleFile
         default: {$ref: "#/components/responses/Error"}
     head: {operationId: headConsoleFile, tags: [server], summary: "As GET, without the body", security: [], responses: *headResponses}
-
+  /_/get:
+    post:
+      operationId: getEntry
+      tags: [entries]
+      summary: Reads a key's entry
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/GetRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/EntryReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/put:
+    post:
+      operationId: putEntry
+      tags: [entries]
+      summary: Stores a value, with a new version
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/PutRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/StoredReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/delete:
+    post:
+      operationId: deleteEntry
+      tags: [entries]
+      summary: Removes a key, whether or not it exists
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/DeleteRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/DeletedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/incr:
+    post:
+      operationId: incrEntry
+      tags: [entries]
+      summary: 'Adds to a count: a 64-bit integer in plain decimal, which starts from 0'
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/IncrRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/CounterReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/touch:
+    post:
+      operationId: touchEntry
+      tags: [entries]
+      summary: 'Changes a live key''s expiry, and nothing else: its version stays'
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/TouchRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/SummaryReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/patch:
+    post:
+      operationId: patchEntry
+      tags: [entries]
+      summary: Changes part of a value that is a JSON object, atomically
+      description: The key keeps its type and meta, and the other members their order and digits.
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/PatchRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/SummaryReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/check:
+    post:
+      operationId: checkEntry
+      tags: [entries]
+      summary: Demands a condition of a key and changes nothing
+      description: It is for use in a txn.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/CheckRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/KeyedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/txn:
+    post:
+      operationId: runTxn
+      tags: [entries]
+      summary: Runs its members in order, all or none, as if alone
+      description: 'It may count 50: one for each distinct key, each journal that it writes and an idempotency key, and for a written key two per index, 32 per `each` index and two under a journal.'
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/GroupRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/ResultsReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/batch:
+    post:
+      operationId: runBatch
+      tags: [entries]
+      summary: Runs its members independently, in order per key
+      description: A malformed or oversized member refuses the whole request.
+      parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/GroupRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/OutcomesReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/list:
+    post:
+      operationId: listEntries
+      tags: [entries]
+      summary: Returns entries in byte order of their keys
+      description: 'A listing is not a snapshot: it shows, once and in order, every key that exists throughout it.'
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/ListRequest'}}}
+        required: false
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/PageReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/count:
+    post:
+      operationId: countEntries
+      tags: [entries]
+      summary: Adds up the live keys of a range, and reads every one
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/CountRequest'}}}
+        required: false
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/CountReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/purge:
+    post:
+      operationId: purgeEntries
+      tags: [entries]
+      summary: Deletes the keys under a prefix, or all keys
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/PurgeRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/PurgedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/query:
+    post:
+      operationId: queryIndex
+      tags: [indexes]
+      summary: 'Returns records in the order of an index''s field: false, true, numbers, strings'
+      description: With no bounds it walks the whole index.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/QueryRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/MatchesReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/index.create:
+    post:
+      operationId: createIndex
+      tags: [indexes]
+      summary: Declares an index, which maintenance then builds (admin)
+      description: The same definition again succeeds, and builds a failed index anew.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/IndexDefinition'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/IndexReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/index.list:
+    post:
+      operationId: listIndexes
+      tags: [indexes]
+      summary: Lists the indexes, in the order of their creation (admin)
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/IndexesReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/index.drop:
+    post:
+      operationId: dropIndex
+      tags: [indexes]
+      summary: Removes an index, and returns it as it was (admin)
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/Named'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/IndexReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/history:
+    post:
+      operationId: readHistory
+      tags: [journals]
+      summary: Returns a journal's changes, newest first
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/HistoryRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/HistoryReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/changes:
+    post:
+      operationId: readChanges
+      tags: [journals]
+      summary: Returns a journal's changes, oldest first
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/ChangesRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/ChangesReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/revert:
+    post:
+      operationId: revertChanges
+      tags: [journals]
+      summary: Puts keys back as they were at a point in a journal
+      description: Each key that has changed since gets the value, type, meta and expiry that it had then, or is deleted. It is not atomic, and must not be sent again after an unknown outcome.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/RevertRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/RevertedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/journal.create:
+    post:
+      operationId: createJournal
+      tags: [journals]
+      summary: Starts recording every change of the keys under a prefix (admin)
+      description: The same definition again succeeds.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/JournalDefinition'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/JournalReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/journal.list:
+    post:
+      operationId: listJournals
+      tags: [journals]
+      summary: Lists the journals (admin)
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/JournalsReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/journal.drop:
+    post:
+      operationId: dropJournal
+      tags: [journals]
+      summary: Removes a journal and all its changes, and returns it as it was (admin)
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/Named'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/JournalReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/journal.erase:
+    post:
+      operationId: eraseHistory
+      tags: [journals]
+      summary: Removes the values, types and metas from a key's changes, which stay (admin)
+      description: 'It is for a leaked secret: replace the value first.'
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/KeyedCursor'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/KeyedCursorReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/token.create:
+    post:
+      operationId: createToken
+      tags: [tokens]
+      summary: Makes a token, and shows its secret this once (admin)
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/TokenRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/NewTokenReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/token.list:
+    post:
+      operationId: listTokens
+      tags: [tokens]
+      summary: Lists the tokens, without their secrets (admin)
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/TokensReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/token.rotate:
+    post:
+      operationId: rotateToken
+      tags: [tokens]
+      summary: Gives a token a new secret (admin)
+      description: Its name, scope, expiry and receipts stay.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/RotateRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/NewTokenReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/token.revoke:
+    post:
+      operationId: revokeToken
+      tags: [tokens]
+      summary: Ends a token, everywhere within 10 s (admin)
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/Named'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/NamedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/whoami:
+    post:
+      operationId: whoami
+      tags: [tokens]
+      summary: Describes the caller's own token
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/CallerReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/ring:
+    post:
+      operationId: showRing
+      tags: [server]
+      summary: Describes the nodes
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/RingRequest'}}}
+        required: false
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/RingReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/maintain:
+    post:
+      operationId: maintain
+      tags: [server]
+      summary: Does one bounded slice of pending work (admin)
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}
     basic: {type: http, scheme: basic, description: Any user name; the token is the password.}
-
   parameters:
     Key: {name: key, in: path, required: true, description: "1 to 512 bytes, percent-decoded once. May hold `/`.", schema: {type: string}}
     Raw: {name: raw, in: query, allowEmptyValue: true, description: Reply with the stored bytes under the stored type., schema: {type: string}}
@@ -645,27 +713,20 @@ components:
     IfMatch: {name: If-Match, in: header, description: "ETags, or `*` for any version.", schema: {type: string}}
     IfNoneMatch: {name: If-None-Match, in: header, description: "ETags or `*`. A write takes only `*`.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: The field `idempotency_key`., schema: {$ref: "#/components/schemas/IdempotencyKey"}}
-
   responses:
     Error:
       description: The request failed.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
-
-  # Three rules keep stock generators right, and make test-clients runs two of them.
-  # - Beside allOf stands only a description: generators drop fields and constraints there.
-  # - A choice between fields is a oneOf written out inside an allOf. Generators of classes skip
-  #   it and make one class; generators of types make a union.
-  # - Defaults are told in words, because `default` makes a field required in TypeScript.
   schemas:
     Time: {type: string, format: date-time}
     Bytes: {type: string, format: binary}
     Base64: {type: string, pattern: "^[A-Za-z0-9+/_-]*={0,2}$", description: "Input takes either alphabet, padded or not."}
     Version: {type: string, minLength: 1, description: "Opaque, and never used again."}
     Name: {type: string, pattern: "^[A-Za-z0-9._:-]{1,64}$"}
-    Limit: {type: integer, minimum: 1, maximum: 1000, description: The size of a page; 100 by default.}
+    Limit: {type: integer, minimum: 1, maximum: 1000}
     Cursor: {type: string, description: "Opaque. A reply has one unless it reached the end; send it back with the same fields."}
     Revision: {type: integer, format: int64, minimum: 0, description: Rises by one with each commit under a journal.}
-    JsonObject: {type: object, additionalProperties: true}
+    JsonObject: {type: object, additionalProperties: {}}
     JsonValue:
       description: A string, or any other JSON but null, which is stored as its text.
       oneOf: [{type: string}, {type: number}, {type: boolean}, {type: array, items: {}}, {$ref: "#/components/schemas/JsonObject"}]
@@ -686,546 +747,1245 @@ components:
       minLength: 1
       maxLength: 256
       description: >-
-        Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409
-        or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are
-        separate per token name.
-    Once:
-      type: object
-      properties: {idempotency_key: {$ref: "#/components/schemas/IdempotencyKey"}}
-    Named:
-      type: object
-      required: [name]
-      properties: {name: {$ref: "#/components/schemas/Name"}}
-    MaybeKeyed:
-      type: object
-      properties: {key: {type: string, minLength: 1}, key64: {$ref: "#/components/schemas/Base64"}}
-    MaybePrefixed:
-      type: object
-      properties: {prefix: {type: string}, prefix64: {$ref: "#/components/schemas/Base64"}}
-    Keyed:
-      allOf:
-        - $ref: "#/components/schemas/MaybeKeyed"
-        - oneOf:
-            - {type: object, required: [key], properties: {key: {type: string}}}
-            - {type: object, required: [key64], properties: {key64: {$ref: "#/components/schemas/Base64"}}}
-    KeyedCursor:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, properties: {cursor: {$ref: "#/components/schemas/Cursor"}}}
-
-    # One key: the fields of each operation, then the operation alone and as a member.
-    Conditional:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, properties: {if: {$ref: "#/components/schemas/Condition"}}}
-    PutFields:
-      allOf:
-        - $ref: "#/components/schemas/Conditional"
-        - type: object
-          properties:
-            value: {$ref: "#/components/schemas/JsonValue"}
-            value64: {$ref: "#/components/schemas/Base64"}
-            ttl: {$ref: "#/components/schemas/TTL"}
-            expires: {$ref: "#/components/schemas/Time"}
-            type: {type: string, maxLength: 256}
-            meta: {$ref: "#/components/schemas/JsonObject"}
-        - oneOf:
-            - {type: object, required: [value], properties: {value: {$ref: "#/components/schemas/JsonValue"}}}
-            - {type: object, required: [value64], properties: {value64: {$ref: "#/components/schemas/Base64"}}}
-    IncrFields:
-      description: A missing key counts from 0. The `ttl` is set only when this creates the key.
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - type: object
-          properties:
-            by: {type: integer, format: int64, description: 1 by default.}
-            min: {type: integer, format: int64, description: A result below it is refused.}
-            max: {type: integer, format: int64, description: A result above it is refused.}
-            ttl: {$ref: "#/components/schemas/TTL"}
-    TouchFields:
-      allOf:
-        - $ref: "#/components/schemas/Conditional"
-        - {type: object, required: [ttl], properties: {ttl: {$ref: "#/components/schemas/TTL"}}}
+        Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate per token name.
     Additions:
       description: Dotted paths, and what to add to each. A missing field counts from 0.
       type: object
       additionalProperties: {type: integer, format: int64}
-    PatchFields:
-      description: "`merge` is a JSON merge patch (RFC 7396), and `add` applies after it. Type and meta stay, and without `ttl` the expiry."
-      allOf:
-        - $ref: "#/components/schemas/Conditional"
-        - type: object
-          properties:
-            merge: {$ref: "#/components/schemas/JsonObject"}
-            add: {$ref: "#/components/schemas/Additions"}
-            upsert: {type: boolean, description: A missing key starts as an empty object.}
-            escapes: {type: boolean}
-            ttl: {$ref: "#/components/schemas/TTL"}
-    CheckRequest:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, required: [if], properties: {if: {$ref: "#/components/schemas/Condition"}}}
-    GetRequest:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, properties: {revision: {$ref: "#/components/schemas/Revision"}}}
-    PutRequest: {allOf: [{$ref: "#/components/schemas/PutFields"}, {$ref: "#/components/schemas/Once"}]}
-    DeleteRequest: {allOf: [{$ref: "#/components/schemas/Conditional"}, {$ref: "#/components/schemas/Once"}]}
-    IncrRequest: {allOf: [{$ref: "#/components/schemas/IncrFields"}, {$ref: "#/components/schemas/Once"}]}
-    TouchRequest: {allOf: [{$ref: "#/components/schemas/TouchFields"}, {$ref: "#/components/schemas/Once"}]}
-    PatchRequest: {allOf: [{$ref: "#/components/schemas/PatchFields"}, {$ref: "#/components/schemas/Once"}]}
-    GetMember: {allOf: [{$ref: "#/components/schemas/Keyed"}, {type: object, required: [op], properties: {op: {type: string, enum: [get]}}}]}
-    PutMember: {allOf: [{$ref: "#/components/schemas/PutFields"}, {type: object, required: [op], properties: {op: {type: string, enum: [put]}}}]}
-    DeleteMember: {allOf: [{$ref: "#/components/schemas/Conditional"}, {type: object, required: [op], properties: {op: {type: string, enum: [delete]}}}]}
-    IncrMember: {allOf: [{$ref: "#/components/schemas/IncrFields"}, {type: object, required: [op], properties: {op: {type: string, enum: [incr]}}}]}
-    TouchMember: {allOf: [{$ref: "#/components/schemas/TouchFields"}, {type: object, required: [op], properties: {op: {type: string, enum: [touch]}}}]}
-    PatchMember: {allOf: [{$ref: "#/components/schemas/PatchFields"}, {type: object, required: [op], properties: {op: {type: string, enum: [patch]}}}]}
-    CheckMember: {allOf: [{$ref: "#/components/schemas/CheckRequest"}, {type: object, required: [op], properties: {op: {type: string, enum: [check]}}}]}
-    Member:
-      oneOf:
-        - $ref: "#/components/schemas/GetMember"
-        - $ref: "#/components/schemas/PutMember"
-        - $ref: "#/components/schemas/DeleteMember"
-        - $ref: "#/components/schemas/IncrMember"
-        - $ref: "#/components/schemas/TouchMember"
-        - $ref: "#/components/schemas/PatchMember"
-        - $ref: "#/components/schemas/CheckMember"
-    GroupRequest:
-      description: >-
-        A malformed or oversized member refuses the whole request. A txn may count 50: one for each
-        distinct key, each journal that it writes and an idempotency key, and for a written key two
-        per index, 32 per `each` index and two under a journal.
-      allOf:
-        - $ref: "#/components/schemas/Once"
-        - {type: object, required: [ops], properties: {ops: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Member"}}}}
-
-    # What is told of one key.
-    MaybeValue:
-      description: A value above 1 KiB is left out of a repeated answer.
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, properties: {value: {type: string}, value64: {$ref: "#/components/schemas/Base64"}}}
-    Value:
-      allOf:
-        - $ref: "#/components/schemas/MaybeValue"
-        - oneOf:
-            - {type: object, required: [value], properties: {value: {type: string}}}
-            - {type: object, required: [value64], properties: {value64: {$ref: "#/components/schemas/Base64"}}}
-    Summary:
-      description: >-
-        An entry. Its value is left out of a listing or a change without `values`, above 32 KiB out
-        of a change, and above 1 KiB out of `current` and of a repeated answer.
-      allOf:
-        - $ref: "#/components/schemas/MaybeValue"
-        - type: object
-          required: [version, size, modified]
-          properties: &entryFields
-            version: {$ref: "#/components/schemas/Version"}
-            size: {type: integer, minimum: 0}
-            modified: {$ref: "#/components/schemas/Time"}
-            expires: {$ref: "#/components/schemas/Time"}
-            type: {type: string}
-            meta: {$ref: "#/components/schemas/JsonObject"}
-    Entry:
-      allOf:
-        - $ref: "#/components/schemas/Summary"
-        - oneOf:
-            - {type: object, required: [value], properties: {value: {type: string}}}
-            - {type: object, required: [value64], properties: {value64: {$ref: "#/components/schemas/Base64"}}}
-    Counter:
-      allOf:
-        - $ref: "#/components/schemas/Entry"
-        - {type: object, required: [count], properties: {count: {type: integer, format: int64}}}
-    Stored:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, required: [stored], properties: {stored: {type: boolean}, version: {$ref: "#/components/schemas/Version"}}}
-    Deleted:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, required: [deleted], properties: {deleted: {type: boolean}}}
-    Result:
-      description: The `data` of the member's operation.
-      allOf:
-        - $ref: "#/components/schemas/MaybeValue"
-        - {type: object, properties: *entryFields}
-        - {type: object, properties: {stored: {type: boolean}, deleted: {type: boolean}, count: {type: integer, format: int64}}}
-    Results:
-      type: object
-      required: [results]
-      properties:
-        results:
-          description: A get of a missing key gives null.
-          type: array
-          items: {nullable: true, allOf: [{$ref: "#/components/schemas/Result"}]}
-    Outcomes:
-      type: object
-      required: [results]
-      properties:
-        results: {type: array, items: {oneOf: [{$ref: "#/components/schemas/ResultReply"}, {$ref: "#/components/schemas/Error"}]}}
-    ResultReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Result"}}}
-
-    # Ranges of keys.
-    CountRequest:
-      allOf:
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - type: object
-          properties:
-            start: {type: string, description: The lower bound; included.}
-            start64: {$ref: "#/components/schemas/Base64"}
-            end: {type: string, description: The upper bound; excluded.}
-            end64: {$ref: "#/components/schemas/Base64"}
-            delimiter: {type: string, description: "Keys that hold it after the prefix are grouped by their beginning, up to and including it."}
-            delimiter64: {$ref: "#/components/schemas/Base64"}
-            cursor: {$ref: "#/components/schemas/Cursor"}
-    ListRequest:
-      allOf:
-        - $ref: "#/components/schemas/CountRequest"
-        - type: object
-          properties:
-            reverse: {type: boolean}
-            limit: {$ref: "#/components/schemas/Limit"}
-            values: {type: boolean, description: Whether entries have their values; false by default.}
-    Page:
-      type: object
-      required: [entries]
-      properties:
-        entries: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Summary"}}
-        prefixes: {type: array, items: {type: string}, description: "With a delimiter, the folders. Each counts as one toward `limit`."}
-        prefixes64: {type: array, items: {$ref: "#/components/schemas/Base64"}, description: All of them in its place if one is not UTF-8.}
-        cursor: {$ref: "#/components/schemas/Cursor"}
-    Size:
-      type: object
-      required: [keys, bytes]
-      properties:
-        keys: {type: integer, format: int64, minimum: 0}
-        bytes: {type: integer, format: int64, minimum: 0, description: The size of the values.}
-    Group: {allOf: [{$ref: "#/components/schemas/MaybePrefixed"}, {$ref: "#/components/schemas/Size"}]}
-    Count:
-      allOf:
-        - $ref: "#/components/schemas/Size"
-        - {type: object, properties: {groups: {type: array, items: {$ref: "#/components/schemas/Group"}}, cursor: {$ref: "#/components/schemas/Cursor"}}}
-    PurgeRequest:
-      allOf:
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - type: object
-          properties:
-            all: {type: boolean, description: Deletes every key.}
-            receipts: {type: boolean, description: "Forgets all idempotency keys, so that repeats apply again."}
-            cursor: {$ref: "#/components/schemas/Cursor"}
-        - oneOf:
-            - {type: object, required: [prefix], properties: {prefix: {type: string}}}
-            - {type: object, required: [prefix64], properties: {prefix64: {$ref: "#/components/schemas/Base64"}}}
-            - {type: object, required: [all], properties: {all: {type: boolean, enum: [true]}}}
-            - {type: object, required: [receipts], properties: {receipts: {type: boolean, enum: [true]}}}
-    Purged:
-      type: object
-      required: [deleted]
-      properties: {deleted: {type: integer, minimum: 0}, cursor: {$ref: "#/components/schemas/Cursor"}}
-
-    # Indexes.
+    Access: {type: string, enum: [read, write, admin], description: Each includes the one before.}
     FieldPath: {type: string, minLength: 1, maxLength: 256, description: A dotted path into the JSON value.}
-    IndexDefinition:
-      description: It covers the keys under the prefix, or all keys. The same definition again succeeds, and builds a failed index anew.
-      allOf:
-        - $ref: "#/components/schemas/Named"
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - type: object
-          properties:
-            field: {$ref: "#/components/schemas/FieldPath"}
-            fields: &fieldPaths {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}}
-            each: {type: boolean, description: "With `field`, one entry for each of up to 16 distinct values in that array."}
-            unique: {type: boolean}
-            clustered: {type: boolean, description: The index holds a copy of each record.}
-            ignore_case: {type: boolean}
-        - oneOf:
-            - {type: object, required: [field], properties: {field: {$ref: "#/components/schemas/FieldPath"}}}
-            - {type: object, required: [fields], properties: {fields: *fieldPaths}}
-    Index:
-      allOf:
-        - $ref: "#/components/schemas/IndexDefinition"
-        - type: object
-          required: [state]
-          properties:
-            state: {type: string, enum: [building, ready, failed]}
-            error: {type: string, description: "Why the build failed, with the keys at fault."}
-    Indexes:
-      type: object
-      required: [indexes]
-      properties: {indexes: {type: array, items: {$ref: "#/components/schemas/Index"}}}
+    FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}}
     Bound:
       description: A field's value, of up to 256 bytes. The order is false, true, numbers, strings.
       oneOf: [{type: boolean}, {type: number}, {type: string}]
-    QueryRequest:
-      type: object
-      description: >-
-        Takes `eq`, or `prefix`, or `start` (included) and `end` (excluded). With none it walks the
-        whole index. With several fields, `eq` lists the leading ones, and the others apply to the next.
-      required: [index]
-      properties:
-        index: {$ref: "#/components/schemas/Name"}
-        eq: {oneOf: [{$ref: "#/components/schemas/Bound"}, {type: array, maxItems: 4, items: {$ref: "#/components/schemas/Bound"}}]}
-        prefix: {type: string, description: Matches the strings that start so.}
-        start: {$ref: "#/components/schemas/Bound"}
-        end: {$ref: "#/components/schemas/Bound"}
-        reverse: {type: boolean}
-        limit: {$ref: "#/components/schemas/Limit"}
-        cursor: {$ref: "#/components/schemas/Cursor"}
-        count: {type: boolean, description: Asks for `count` in place of `entries`.}
-    Matches:
-      description: With a cursor, `count` is that of a part, and the parts add up.
+    Equals:
+      oneOf: [{$ref: "#/components/schemas/Bound"}, {type: array, maxItems: 4, items: {$ref: "#/components/schemas/Bound"}}]
+    Outcome:
+      description: A batch member's result or its error.
+      oneOf: [{$ref: "#/components/schemas/ResultReply"}, {$ref: "#/components/schemas/Error"}]
+    MaybeValue:
+      description: A value above 1 KiB is left out of a repeated answer.
       allOf:
-        - type: object
-          properties:
-            entries: &matchedEntries {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Summary"}}
-            count: {type: integer, minimum: 0}
-            cursor: {$ref: "#/components/schemas/Cursor"}
-        - oneOf:
-            - {type: object, required: [entries], properties: {entries: *matchedEntries}}
-            - {type: object, required: [count], properties: {count: {type: integer}}}
-
-    # Journals.
-    JournalDefinition:
-      description: "`keep` is an hour or more, or `never`, and 30 days by default. The same definition again succeeds."
+      - $ref: "#/components/schemas/Keyed"
+      - {type: object, properties: {value: {type: string}, value64: {$ref: "#/components/schemas/Base64"}}}
+    Value:
       allOf:
-        - $ref: "#/components/schemas/Named"
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - {type: object, properties: {keep: {$ref: "#/components/schemas/Duration"}}}
-    Journal:
-      allOf:
-        - $ref: "#/components/schemas/Named"
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - type: object
-          required: [keep, state, revision]
-          properties:
-            keep: {type: string, description: "A duration such as `30d`, or `never`."}
-            state: {type: string, enum: [starting, ready]}
-            revision: {$ref: "#/components/schemas/Revision"}
-    Journals:
-      type: object
-      required: [journals]
-      properties: {journals: {type: array, items: {$ref: "#/components/schemas/Journal"}}}
-    Journaled:
-      description: A key or a prefix that lies inside one journal.
-      allOf:
-        - $ref: "#/components/schemas/MaybeKeyed"
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - {type: object, properties: {cursor: {$ref: "#/components/schemas/Cursor"}}}
-        - oneOf:
-            - {type: object, required: [key], properties: {key: {type: string}}}
-            - {type: object, required: [key64], properties: {key64: {$ref: "#/components/schemas/Base64"}}}
-            - {type: object, required: [prefix], properties: {prefix: {type: string}}}
-            - {type: object, required: [prefix64], properties: {prefix64: {$ref: "#/components/schemas/Base64"}}}
-    HistoryRequest:
-      allOf:
-        - $ref: "#/components/schemas/Journaled"
-        - type: object
-          properties:
-            limit: {$ref: "#/components/schemas/Limit"}
-            values: {type: boolean, description: Whether entries have their values of up to 32 KiB; false by default.}
-    ChangesRequest:
-      description: With neither `cursor` nor `after` it starts from now. `ringkv serve` holds an empty reply for `wait`, up to 25 s.
-      allOf:
-        - $ref: "#/components/schemas/HistoryRequest"
-        - {type: object, properties: {after: {$ref: "#/components/schemas/Moment"}, wait: {$ref: "#/components/schemas/Duration"}}}
-    RevertRequest:
-      description: With a key, `to` may be left out, which undoes that key's last change.
-      allOf:
-        - $ref: "#/components/schemas/Journaled"
-        - {type: object, properties: {to: {$ref: "#/components/schemas/Moment"}, dry_run: {type: boolean}}}
-    Change:
-      description: "`entry` and `previous` are the key's entries after and before, where it had one."
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - type: object
-          required: [revision, kind, by, at]
-          properties:
-            revision: {$ref: "#/components/schemas/Revision"}
-            kind: {type: string, enum: [put, touch, delete]}
-            by: {type: string, description: "The token's name, or the caller's way in, in parentheses."}
-            at: {$ref: "#/components/schemas/Time"}
-            entry: {$ref: "#/components/schemas/Summary"}
-            previous: {$ref: "#/components/schemas/Summary"}
-            erased: {type: boolean}
-    History:
-      type: object
-      required: [changes]
-      properties:
-        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
-        cursor: {$ref: "#/components/schemas/Cursor"}
-    Changes:
-      type: object
-      required: [changes, cursor, revision]
-      properties:
-        changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
-        cursor: {type: string, description: Send it back to go on from here.}
-        revision: {$ref: "#/components/schemas/Revision"}
-        more: {type: boolean, description: Other changes are ready.}
-    Refusal:
-      allOf:
-        - $ref: "#/components/schemas/Keyed"
-        - {type: object, required: [code], properties: {code: {type: string}}}
-    Reverted:
-      type: object
-      required: [refused, revision]
-      properties:
-        reverted: {type: array, items: {type: string}}
-        reverted64: {type: array, items: {$ref: "#/components/schemas/Base64"}}
-        refused: {type: array, items: {$ref: "#/components/schemas/Refusal"}}
-        revision: {$ref: "#/components/schemas/Revision"}
-        cursor: {$ref: "#/components/schemas/Cursor"}
-
-    # Tokens.
-    Access: {type: string, enum: [read, write, admin], description: Each includes the one before.}
-    Rights:
-      description: With a prefix, which admin cannot have, the token reaches only the keys that start so.
-      allOf:
-        - $ref: "#/components/schemas/MaybePrefixed"
-        - {type: object, required: [access], properties: {access: {$ref: "#/components/schemas/Access"}}}
-    DefaultTTL: {type: number, description: The seconds that a put without an expiry gets.}
-    Caller:
-      allOf:
-        - $ref: "#/components/schemas/Rights"
-        - type: object
-          required: [name]
-          properties:
-            name: {type: string, description: "The admin token's is `(admin)`. No created token's is in parentheses."}
-            default_ttl: {$ref: "#/components/schemas/DefaultTTL"}
-    TokenRequest:
-      allOf:
-        - $ref: "#/components/schemas/Named"
-        - $ref: "#/components/schemas/Rights"
-        - {type: object, properties: {ttl: {$ref: "#/components/schemas/TTL"}, default_ttl: {$ref: "#/components/schemas/TTL"}}}
-    RotateRequest:
-      description: The old secret works for `grace`, which is an hour by default and may be 0, or until the next rotation.
-      allOf:
-        - $ref: "#/components/schemas/Named"
-        - {type: object, properties: {grace: {$ref: "#/components/schemas/Duration"}}}
-    Token:
-      allOf:
-        - $ref: "#/components/schemas/Named"
-        - $ref: "#/components/schemas/Rights"
-        - type: object
-          required: [created]
-          properties:
-            created: {$ref: "#/components/schemas/Time"}
-            expires: {$ref: "#/components/schemas/Time"}
-            grace_until: {$ref: "#/components/schemas/Time"}
-            default_ttl: {$ref: "#/components/schemas/DefaultTTL"}
-    NewToken:
-      allOf:
-        - $ref: "#/components/schemas/Token"
-        - {type: object, required: [token], properties: {token: {type: string, minLength: 1}}}
-    Tokens:
-      type: object
-      required: [tokens]
-      properties: {tokens: {type: array, items: {$ref: "#/components/schemas/Token"}}}
-
-    # The server.
+      - $ref: "#/components/schemas/MaybeValue"
+      - oneOf:
+        - {type: object, required: [value], properties: {value: {type: string}}}
+        - {type: object, required: [value64], properties: {value64: {$ref: "#/components/schemas/Base64"}}}
     StateLock:
       description: Terraform's account of who holds a lock. Only `ID` is compared, and the rest is kept as it is.
       type: object
       required: [ID]
       properties: {ID: {type: string, minLength: 1}}
       additionalProperties: true
-    RingRequest:
+    ResultReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Result"}}}
+    MaybeValueReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/MaybeValue"}}}
+    ValueReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Value"}}}
+    Arc:
+      properties: {end: {type: integer, format: int64}, node: {type: string}}
+      type: object
+      required: [end, node]
+      description: The positions after the previous arc's end, up to and including its own.
+    Caller:
+      properties:
+        name:
+          type: string
+          description: '`name` is "(admin)" for the admin token. No created token has one in parentheses.'
+        access: {$ref: '#/components/schemas/Access'}
+        prefix: {type: string}
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        default_ttl:
+          type: number
+          description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
+        expires: {$ref: '#/components/schemas/Time'}
+        grace_until:
+          allOf: [{$ref: '#/components/schemas/Time'}]
+          description: '`grace_until` is when the secret from before a rotation stops working. It is set only until then.'
+      type: object
+      required: [name, access]
+      description: Describes a token.
+    CallerReply:
+      properties: {data: {$ref: '#/components/schemas/Caller'}}
+      type: object
+      required: [data]
+    Change:
       allOf:
-        - $ref: "#/components/schemas/MaybeKeyed"
-        - {type: object, properties: {arcs: {type: boolean, description: Asks for the arcs.}}}
-    Position: {type: integer, format: int64, minimum: 0, maximum: 4294967295, description: A place on the ring.}
-    Ring:
-      type: object
-      required: [nodes]
-      properties:
-        nodes:
-          type: array
-          minItems: 1
-          items:
-            type: object
-            required: [name, share]
-            properties: {name: {type: string}, share: {type: number, minimum: 0, maximum: 1}}
-        owner: {type: string, description: The node of the key that was given.}
-        position: {$ref: "#/components/schemas/Position"}
-        arcs:
-          description: >-
-            In ascending order. A node owns the positions after the previous end, up to and including
-            its own. The first arc also has those after the last end.
-          type: array
-          items:
-            type: object
-            required: [end, node]
-            properties: {end: {$ref: "#/components/schemas/Position"}, node: {$ref: "#/components/schemas/Name"}}
-        wanted:
-          description: This process's KV_NODES, where they differ from the nodes that the store has.
-          type: array
-          items: {$ref: "#/components/schemas/Name"}
-        change:
-          description: Set while the nodes are changing. `nodes` are those that reads use meanwhile.
+      - properties:
+          revision: {$ref: '#/components/schemas/Revision'}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          kind: {type: string, enum: [put, touch, delete]}
+          by:
+            type: string
+            description: '`by` is the name of the author''s token, or in parentheses how a caller without one came in.'
+          at: {$ref: '#/components/schemas/Time'}
+          entry:
+            allOf: [{$ref: '#/components/schemas/Summary'}]
+            description: '`entry` and `previous` are the key''s entries after and before, where it had one.'
+          previous: {$ref: '#/components/schemas/Summary'}
+          erased:
+            type: boolean
+            description: '`erased` is set if their values, types and metas have been erased.'
+        type: object
+        required: [revision, kind, by, at]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
           type: object
-          required: [from, to, step, scanned, moved]
-          properties:
-            from: {type: array, items: {$ref: "#/components/schemas/Name"}}
-            to: {type: array, items: {$ref: "#/components/schemas/Name"}}
-            step: {type: string, description: "delete-only, write, backfill, read, new-only or sweep, in that order."}
-            scanned: {type: integer, minimum: 0, description: The entries that this step has looked at.}
-            moved: {type: integer, minimum: 0, description: Those that it has copied or swept.}
-    Maintenance:
-      type: object
-      required: [done]
-      properties: {done: {type: boolean}, progress: {type: string, description: "What remains, for people."}}
-    Health:
-      type: object
-      required: [status, store, version]
+          required: [key64]
+      description: What one revision did to one key.
+    Changes:
       properties:
-        status: {type: string, enum: [ok]}
-        store: {type: string, description: "memory, disk or dynamodb."}
-        version: {type: string}
-        warning: {type: string, description: Set where each container has its own data and loses it.}
+        changes: {items: {$ref: '#/components/schemas/Change'}, type: array}
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` asks for what comes after `revision`, which is how far the journal has been read.'
+        revision: {$ref: '#/components/schemas/Revision'}
+        more: {type: boolean, description: '`more` is set if later revisions are ready.'}
+      type: object
+      required: [changes, cursor, revision]
+    ChangesReply:
+      properties: {data: {$ref: '#/components/schemas/Changes'}}
+      type: object
+      required: [data]
+    ChangesRequest:
+      allOf:
+      - properties:
+          key:
+            type: string
+            description: '`key` or `prefix`, but not both, must be set, and lie inside one journal.'
+          key64: {$ref: '#/components/schemas/Base64'}
+          prefix: {type: string}
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          cursor:
+            allOf: [{$ref: '#/components/schemas/Cursor'}]
+            description: '`cursor` and `after` exclude each other. With neither it starts from now.'
+          after: {$ref: '#/components/schemas/Moment'}
+          limit:
+            allOf: [{$ref: '#/components/schemas/Limit'}]
+            description: '`limit` is 100 by default. A page holds whole revisions, so it may have more changes, or none.'
+          values: {type: boolean, description: '`values` asks for the values of up to 32 KiB.'}
+          wait:
+            allOf: [{$ref: '#/components/schemas/Duration'}]
+            description: '`wait`, up to 25 s, lets a server hold an empty reply until there is a change. A Lambda does not.'
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+    CheckMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [check]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          if: {$ref: '#/components/schemas/Condition'}
+        type: object
+        required: [op, if]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    CheckRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          if: {$ref: '#/components/schemas/Condition'}
+        type: object
+        required: [if]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    Code:
+      type: string
+      pattern: ^[a-z_]+$
+      description: invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507).
+    Count:
+      properties:
+        keys: {type: integer, format: int64}
+        bytes:
+          type: integer
+          format: int64
+          description: '`bytes` is the size of the values.'
+        groups:
+          items: {$ref: '#/components/schemas/Group'}
+          type: array
+          description: '`groups` is there only with a delimiter. A key that lies in no folder is in none.'
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` is set if these are the figures of a part. The parts add up, and a folder can be in several.'
+      type: object
+      required: [keys, bytes]
+    CountReply:
+      properties: {data: {$ref: '#/components/schemas/Count'}}
+      type: object
+      required: [data]
+    CountRequest:
+      properties:
+        prefix:
+          type: string
+          description: '`prefix`, `start`, `end` and `delimiter` are as in a listing.'
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        start: {type: string}
+        start64: {$ref: '#/components/schemas/Base64'}
+        end: {type: string}
+        end64: {$ref: '#/components/schemas/Base64'}
+        delimiter: {type: string}
+        delimiter64: {$ref: '#/components/schemas/Base64'}
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` is the previous reply''s.'
+      type: object
+    Counter:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          value:
+            type: string
+            description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
+          value64: {$ref: '#/components/schemas/Base64'}
+          count:
+            type: integer
+            format: int64
+            description: '`count` is the value as a number, after an incr.'
+          version: {$ref: '#/components/schemas/Version'}
+          size: {type: integer, description: '`size` is the value''s length in bytes.'}
+          modified: {$ref: '#/components/schemas/Time'}
+          expires: {$ref: '#/components/schemas/Time'}
+          type: {type: string}
+          meta: {$ref: '#/components/schemas/JsonObject'}
+        type: object
+        required: [count, version, size, modified]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      - oneOf:
+        - {properties: {value: {type: string}}, type: object, required: [value]}
+        - properties: {value64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [value64]
+      description: What a reply tells of one key.
+    CounterReply:
+      properties: {data: {$ref: '#/components/schemas/Counter'}}
+      type: object
+      required: [data]
+    DeleteMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [delete]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          if: {$ref: '#/components/schemas/Condition'}
+        type: object
+        required: [op]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    DeleteRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          if: {$ref: '#/components/schemas/Condition'}
+          idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    Deleted:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          deleted: {type: boolean}
+        type: object
+        required: [deleted]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      description: What a reply tells of one key.
+    DeletedReply:
+      properties: {data: {$ref: '#/components/schemas/Deleted'}}
+      type: object
+      required: [data]
+    Entry:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          value:
+            type: string
+            description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
+          value64: {$ref: '#/components/schemas/Base64'}
+          version: {$ref: '#/components/schemas/Version'}
+          size: {type: integer, description: '`size` is the value''s length in bytes.'}
+          modified: {$ref: '#/components/schemas/Time'}
+          expires: {$ref: '#/components/schemas/Time'}
+          type: {type: string}
+          meta: {$ref: '#/components/schemas/JsonObject'}
+        type: object
+        required: [version, size, modified]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      - oneOf:
+        - {properties: {value: {type: string}}, type: object, required: [value]}
+        - properties: {value64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [value64]
+      description: What a reply tells of one key.
+    EntryReply:
+      properties: {data: {$ref: '#/components/schemas/Entry'}}
+      type: object
+      required: [data]
     Error:
+      properties:
+        error:
+          type: string
+          minLength: 1
+          description: '`error` gives the cause, and the fix where there is one.'
+        code: {$ref: '#/components/schemas/Code'}
+        member:
+          type: integer
+          description: '`member` is the place, from 0, of the member of ops at fault.'
+        index:
+          type: string
+          description: '`index` names the unique index behind "duplicate".'
+        current:
+          allOf: [{$ref: '#/components/schemas/Summary'}]
+          description: '`current` is the key''s entry, if it has one, behind "condition_failed" and behind an incr''s or a patch''s refusal of its value. A value above 1 KiB is left out.'
       type: object
       required: [error, code]
+      description: An operation's refusal or failure.
+    GetMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [get]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+        type: object
+        required: [op]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    GetRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          revision:
+            allOf: [{$ref: '#/components/schemas/Revision'}]
+            description: '`revision` asks a journal for the entry as it was just after that revision, on a get of its own.'
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    Group:
+      allOf:
+      - properties:
+          prefix: {type: string}
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          keys: {type: integer, format: int64}
+          bytes: {type: integer, format: int64}
+        type: object
+        required: [keys, bytes]
+      - oneOf:
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+      description: The totals of one folder.
+    GroupRequest:
       properties:
-        error: {type: string, minLength: 1, description: "The cause, and the fix where there is one."}
-        code:
+        ops: {items: {$ref: '#/components/schemas/Member'}, type: array, maxItems: 1000}
+        idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+      type: object
+      required: [ops]
+    Health:
+      properties:
+        status: {type: string}
+        store:
           type: string
-          pattern: "^[a-z_]+$"
-          description: >-
-            invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405),
-            duplicate, exists, out_of_range, not_a_number, not_an_object, index_not_ready and journal_not_ready (409),
-            gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423),
-            throttled (429), internal (500), unavailable (503), outcome_unknown (504) or store_full (507).
-        member: {type: integer, minimum: 0, description: "The place in `ops`, from 0, of the member at fault."}
-        index: {type: string, description: The unique index behind `duplicate`.}
-        current: {$ref: "#/components/schemas/Summary"}
-
-    # Every success comes under `data`.
-
-    StoredReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Stored"}}}
-    MaybeValueReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/MaybeValue"}}}
-    DeletedReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Deleted"}}}
-    ValueReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Value"}}}
-    EntryReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Entry"}}}
-    CounterReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Counter"}}}
-    SummaryReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Summary"}}}
-    KeyedReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Keyed"}}}
-    ResultsReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Results"}}}
-    OutcomesReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Outcomes"}}}
-    PageReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Page"}}}
-    CountReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Count"}}}
-    PurgedReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Purged"}}}
-    MatchesReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Matches"}}}
-    IndexReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Index"}}}
-    IndexesReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Indexes"}}}
-    HistoryReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/History"}}}
-    ChangesReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Changes"}}}
-    RevertedReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Reverted"}}}
-    JournalReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Journal"}}}
-    JournalsReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Journals"}}}
-    KeyedCursorReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/KeyedCursor"}}}
-    NewTokenReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/NewToken"}}}
-    TokensReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Tokens"}}}
-    NamedReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Named"}}}
-    CallerReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Caller"}}}
-    RingReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Ring"}}}
-    MaintenanceReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Maintenance"}}}
-    HealthReply: {type: object, required: [data], properties: {data: {$ref: "#/components/schemas/Health"}}}
+          description: '`store` is the engine''s name: memory, disk or dynamodb.'
+        version: {type: string}
+        warning:
+          type: string
+          description: '`warning` is set where each container has data of its own.'
+      type: object
+      required: [status, store, version]
+    HealthReply:
+      properties: {data: {$ref: '#/components/schemas/Health'}}
+      type: object
+      required: [data]
+    History:
+      properties:
+        changes: {items: {$ref: '#/components/schemas/Change'}, type: array}
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` asks for the next page. The page with the oldest kept change has none.'
+      type: object
+      required: [changes]
+    HistoryReply:
+      properties: {data: {$ref: '#/components/schemas/History'}}
+      type: object
+      required: [data]
+    HistoryRequest:
+      allOf:
+      - properties:
+          key:
+            type: string
+            description: '`key` or `prefix`, but not both, must be set, and lie inside one journal.'
+          key64: {$ref: '#/components/schemas/Base64'}
+          prefix: {type: string}
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          limit:
+            allOf: [{$ref: '#/components/schemas/Limit'}]
+            description: '`limit` is 100 by default. A page holds whole revisions, so it may have more changes, or none.'
+          cursor: {$ref: '#/components/schemas/Cursor'}
+          values: {type: boolean, description: '`values` asks for the values of up to 32 KiB.'}
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+    IncrMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [incr]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          by: {type: integer, format: int64, description: '`by` is 1 by default.'}
+          min:
+            type: integer
+            format: int64
+            description: '`min` and `max` bound the result. Past either, the count stays as it is.'
+          max: {type: integer, format: int64}
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl` applies only if the key is created.'
+        type: object
+        required: [op]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    IncrRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          by: {type: integer, format: int64, description: '`by` is 1 by default.'}
+          min:
+            type: integer
+            format: int64
+            description: '`min` and `max` bound the result. Past either, the count stays as it is.'
+          max: {type: integer, format: int64}
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl` applies only if the key is created.'
+          idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    Index:
+      allOf:
+      - properties:
+          name: {$ref: '#/components/schemas/Name'}
+          prefix:
+            type: string
+            description: '`prefix` selects the keys whose values are indexed.'
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          field:
+            allOf: [{$ref: '#/components/schemas/FieldPath'}]
+            description: '`field` is a dotted path into the JSON value.'
+          unique:
+            type: boolean
+            description: '`unique` refuses a second record with the same field.'
+          clustered:
+            type: boolean
+            description: '`clustered` keeps a copy of each record in the index, so a query needs no second read.'
+          ignore_case: {type: boolean}
+          fields:
+            allOf: [{$ref: '#/components/schemas/FieldList'}]
+            description: '`fields`, in place of `field`, sorts by the first, then the second, and so on.'
+          each:
+            type: boolean
+            description: '`each` makes an entry for each of up to 16 distinct elements of the array at `field`.'
+          escapes:
+            type: boolean
+            description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash.'
+          state: {type: string, enum: [building, ready, failed]}
+          error:
+            type: string
+            description: '`error` says why a build failed, with the keys at fault.'
+          paths:
+            items: {type: string}
+            type: array
+            maxItems: 4
+            minItems: 1
+            description: '`paths` stands in place of `field` or `fields` in an index with `escapes`.'
+        type: object
+        required: [name, unique, clustered, ignore_case, state]
+      - oneOf:
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+      - oneOf:
+        - properties: {field: {allOf: [{$ref: '#/components/schemas/FieldPath'}]}}
+          type: object
+          required: [field]
+        - properties: {fields: {allOf: [{$ref: '#/components/schemas/FieldList'}]}}
+          type: object
+          required: [fields]
+        - properties: {paths: {items: {type: string}, type: array, maxItems: 4, minItems: 1}}
+          type: object
+          required: [paths]
+      description: A definition and its state.
+    IndexDefinition:
+      allOf:
+      - properties:
+          name: {$ref: '#/components/schemas/Name'}
+          prefix:
+            type: string
+            description: '`prefix` selects the keys whose values are indexed.'
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          field:
+            allOf: [{$ref: '#/components/schemas/FieldPath'}]
+            description: '`field` is a dotted path into the JSON value.'
+          unique:
+            type: boolean
+            description: '`unique` refuses a second record with the same field.'
+          clustered:
+            type: boolean
+            description: '`clustered` keeps a copy of each record in the index, so a query needs no second read.'
+          ignore_case: {type: boolean}
+          fields:
+            allOf: [{$ref: '#/components/schemas/FieldList'}]
+            description: '`fields`, in place of `field`, sorts by the first, then the second, and so on.'
+          each:
+            type: boolean
+            description: '`each` makes an entry for each of up to 16 distinct elements of the array at `field`.'
+          escapes:
+            type: boolean
+            description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash.'
+        type: object
+        required: [name]
+      - oneOf:
+        - properties: {field: {allOf: [{$ref: '#/components/schemas/FieldPath'}]}}
+          type: object
+          required: [field]
+        - properties: {fields: {allOf: [{$ref: '#/components/schemas/FieldList'}]}}
+          type: object
+          required: [fields]
+    IndexReply:
+      properties: {data: {$ref: '#/components/schemas/Index'}}
+      type: object
+      required: [data]
+    Indexes:
+      properties: {indexes: {items: {$ref: '#/components/schemas/Index'}, type: array}}
+      type: object
+      required: [indexes]
+    IndexesReply:
+      properties: {data: {$ref: '#/components/schemas/Indexes'}}
+      type: object
+      required: [data]
+    Journal:
+      allOf:
+      - properties:
+          name: {$ref: '#/components/schemas/Name'}
+          prefix: {type: string}
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          keep:
+            type: string
+            description: '`keep` is how long a change is kept: an hour or more, or "never" for ever. It is 30 days by default.'
+          state: {type: string, enum: [starting, ready]}
+          revision:
+            allOf: [{$ref: '#/components/schemas/Revision'}]
+            description: '`revision` is the newest.'
+        type: object
+        required: [name, keep, state, revision]
+      - oneOf:
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+      description: A definition and its state.
+    JournalDefinition:
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+        prefix: {type: string}
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        keep:
+          allOf: [{$ref: '#/components/schemas/TTL'}]
+          description: '`keep` is how long a change is kept: an hour or more, or "never" for ever. It is 30 days by default.'
+      type: object
+      required: [name]
+    JournalReply:
+      properties: {data: {$ref: '#/components/schemas/Journal'}}
+      type: object
+      required: [data]
+    Journals:
+      properties: {journals: {items: {$ref: '#/components/schemas/Journal'}, type: array}}
+      type: object
+      required: [journals]
+    JournalsReply:
+      properties: {data: {$ref: '#/components/schemas/Journals'}}
+      type: object
+      required: [data]
+    Keyed:
+      allOf:
+      - properties: {key: {type: string}, key64: {$ref: '#/components/schemas/Base64'}}
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      description: What a reply tells of one key.
+    KeyedCursor:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          cursor:
+            allOf: [{$ref: '#/components/schemas/Cursor'}]
+            description: '`cursor` is the previous reply''s.'
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    KeyedCursorReply:
+      properties: {data: {$ref: '#/components/schemas/KeyedCursor'}}
+      type: object
+      required: [data]
+    KeyedReply:
+      properties: {data: {$ref: '#/components/schemas/Keyed'}}
+      type: object
+      required: [data]
+    ListRequest:
+      properties:
+        prefix:
+          type: string
+          description: '`prefix`, `start` (included) and `end` (excluded) each narrow the range.'
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        start: {type: string}
+        start64: {$ref: '#/components/schemas/Base64'}
+        end: {type: string}
+        end64: {$ref: '#/components/schemas/Base64'}
+        reverse: {type: boolean}
+        limit:
+          allOf: [{$ref: '#/components/schemas/Limit'}]
+          description: '`limit` is the most entries on a page, 100 by default.'
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` is the previous page''s.'
+        values: {type: boolean, description: '`values` asks for the entries'' values.'}
+        delimiter:
+          type: string
+          description: '`delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page''s prefixes.'
+        delimiter64: {$ref: '#/components/schemas/Base64'}
+      type: object
+    Maintenance:
+      properties:
+        done: {type: boolean}
+        progress: {type: string, description: '`progress` describes the work that is left.'}
+      type: object
+      required: [done]
+    MaintenanceReply:
+      properties: {data: {$ref: '#/components/schemas/Maintenance'}}
+      type: object
+      required: [data]
+    Matches:
+      allOf:
+      - properties:
+          entries: {items: {$ref: '#/components/schemas/Summary'}, type: array, maxItems: 1000}
+          cursor:
+            allOf: [{$ref: '#/components/schemas/Cursor'}]
+            description: '`cursor` asks for the next page. The last page has none.'
+          count: {type: integer, format: int64}
+        type: object
+      - oneOf:
+        - properties:
+            entries: {items: {$ref: '#/components/schemas/Summary'}, type: array, maxItems: 1000}
+          type: object
+          required: [entries]
+        - properties: {count: {type: integer, format: int64}}
+          type: object
+          required: [count]
+      description: Part of a listing. It may be short, or even empty, before the end.
+    MatchesReply:
+      properties: {data: {$ref: '#/components/schemas/Matches'}}
+      type: object
+      required: [data]
+    Member:
+      oneOf:
+      - {$ref: '#/components/schemas/GetMember'}
+      - {$ref: '#/components/schemas/PutMember'}
+      - {$ref: '#/components/schemas/DeleteMember'}
+      - {$ref: '#/components/schemas/IncrMember'}
+      - {$ref: '#/components/schemas/TouchMember'}
+      - {$ref: '#/components/schemas/PatchMember'}
+      - {$ref: '#/components/schemas/CheckMember'}
+    Named:
+      properties: {name: {$ref: '#/components/schemas/Name'}}
+      type: object
+      required: [name]
+    NamedReply:
+      properties: {data: {$ref: '#/components/schemas/Named'}}
+      type: object
+      required: [data]
+    NewToken:
+      properties:
+        name:
+          type: string
+          description: '`name` is "(admin)" for the admin token. No created token has one in parentheses.'
+        token:
+          type: string
+          description: '`token` is the secret, which only its creation and its rotation show.'
+        access: {$ref: '#/components/schemas/Access'}
+        prefix: {type: string}
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        default_ttl:
+          type: number
+          description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
+        created: {$ref: '#/components/schemas/Time'}
+        expires: {$ref: '#/components/schemas/Time'}
+        grace_until:
+          allOf: [{$ref: '#/components/schemas/Time'}]
+          description: '`grace_until` is when the secret from before a rotation stops working. It is set only until then.'
+      type: object
+      required: [name, token, access, created]
+      description: Describes a token.
+    NewTokenReply:
+      properties: {data: {$ref: '#/components/schemas/NewToken'}}
+      type: object
+      required: [data]
+    Node:
+      properties:
+        name: {type: string}
+        share:
+          type: number
+          maximum: 1
+          minimum: 0
+          description: '`share` is the fraction of all keys that the node can expect.'
+      type: object
+      required: [name, share]
+      description: One node of the ring.
+    NodeChange:
+      properties:
+        from: {items: {type: string}, type: array}
+        to: {items: {type: string}, type: array}
+        step:
+          type: string
+          description: '`step` is delete-only, write, backfill, read, new-only or sweep, in that order.'
+        scanned:
+          type: integer
+          format: int64
+          description: '`scanned` counts the entries that this step has looked at, and `moved` those that it has copied to their new node or swept from their old one.'
+        moved: {type: integer, format: int64}
+      type: object
+      required: [from, to, step, scanned, moved]
+      description: A change of nodes under way.
+    Outcomes:
+      properties: {results: {items: {$ref: '#/components/schemas/Outcome'}, type: array}}
+      type: object
+      required: [results]
+    OutcomesReply:
+      properties: {data: {$ref: '#/components/schemas/Outcomes'}}
+      type: object
+      required: [data]
+    Page:
+      properties:
+        entries: {items: {$ref: '#/components/schemas/Summary'}, type: array, maxItems: 1000}
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` asks for the next page. The last page has none.'
+        prefixes:
+          items: {type: string}
+          type: array
+          description: '`prefixes` is the folders of a listing with a delimiter. Each counts as one toward the limit.'
+        prefixes64: {items: {$ref: '#/components/schemas/Base64'}, type: array}
+      type: object
+      required: [entries]
+      description: Part of a listing. It may be short, or even empty, before the end.
+    PageReply:
+      properties: {data: {$ref: '#/components/schemas/Page'}}
+      type: object
+      required: [data]
+    PatchMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [patch]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          merge:
+            allOf: [{$ref: '#/components/schemas/JsonObject'}]
+            description: '`merge` is a JSON merge patch (RFC 7396), and must be an object.'
+          add:
+            allOf: [{$ref: '#/components/schemas/Additions'}]
+            description: '`add` applies after `merge`.'
+          upsert:
+            type: boolean
+            description: '`upsert` starts a missing key as {}, of type application/json.'
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl`, if set, replaces the key''s expiry.'
+          if: {$ref: '#/components/schemas/Condition'}
+          escapes:
+            type: boolean
+            description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash.'
+        type: object
+        required: [op]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    PatchRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          merge:
+            allOf: [{$ref: '#/components/schemas/JsonObject'}]
+            description: '`merge` is a JSON merge patch (RFC 7396), and must be an object.'
+          add:
+            allOf: [{$ref: '#/components/schemas/Additions'}]
+            description: '`add` applies after `merge`.'
+          upsert:
+            type: boolean
+            description: '`upsert` starts a missing key as {}, of type application/json.'
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl`, if set, replaces the key''s expiry.'
+          if: {$ref: '#/components/schemas/Condition'}
+          idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+          escapes:
+            type: boolean
+            description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash.'
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    PurgeRequest:
+      allOf:
+      - properties:
+          prefix: {type: string}
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          all: {type: boolean, description: '`all` deletes every key.'}
+          cursor:
+            allOf: [{$ref: '#/components/schemas/Cursor'}]
+            description: '`cursor` is the previous reply''s.'
+          receipts:
+            type: boolean
+            description: '`receipts`, given alone, forgets all idempotency keys instead, so that repeats apply again.'
+        type: object
+      - oneOf:
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+        - properties: {all: {type: boolean, enum: [true]}}
+          type: object
+          required: [all]
+        - properties: {receipts: {type: boolean, enum: [true]}}
+          type: object
+          required: [receipts]
+    Purged:
+      properties:
+        deleted: {type: integer}
+        cursor:
+          allOf: [{$ref: '#/components/schemas/Cursor'}]
+          description: '`cursor` is set if keys may remain.'
+      type: object
+      required: [deleted]
+    PurgedReply:
+      properties: {data: {$ref: '#/components/schemas/Purged'}}
+      type: object
+      required: [data]
+    PutMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [put]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          type: {type: string, maxLength: 256, description: '`type` is the value''s media type.'}
+          value: {$ref: '#/components/schemas/JsonValue'}
+          value64: {$ref: '#/components/schemas/Base64'}
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl` and `expires` exclude each other. With neither, the token''s default applies.'
+          expires: {$ref: '#/components/schemas/Time'}
+          meta:
+            allOf: [{$ref: '#/components/schemas/JsonObject'}]
+            description: '`meta` is a JSON object. It is stored without its white space.'
+          if: {$ref: '#/components/schemas/Condition'}
+        type: object
+        required: [op]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      - oneOf:
+        - properties: {value: {$ref: '#/components/schemas/JsonValue'}}
+          type: object
+          required: [value]
+        - properties: {value64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [value64]
+    PutRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          type: {type: string, maxLength: 256, description: '`type` is the value''s media type.'}
+          value: {$ref: '#/components/schemas/JsonValue'}
+          value64: {$ref: '#/components/schemas/Base64'}
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl` and `expires` exclude each other. With neither, the token''s default applies.'
+          expires: {$ref: '#/components/schemas/Time'}
+          meta:
+            allOf: [{$ref: '#/components/schemas/JsonObject'}]
+            description: '`meta` is a JSON object. It is stored without its white space.'
+          if: {$ref: '#/components/schemas/Condition'}
+          idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      - oneOf:
+        - properties: {value: {$ref: '#/components/schemas/JsonValue'}}
+          type: object
+          required: [value]
+        - properties: {value64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [value64]
+    QueryRequest:
+      properties:
+        index: {$ref: '#/components/schemas/Name'}
+        eq:
+          allOf: [{$ref: '#/components/schemas/Equals'}]
+          description: '`eq`, `prefix` and the pair of `start` (included) and `end` (excluded) exclude each other. On an index of several fields `eq` is a list, with values for the leading ones. `prefix`, or `start` and `end`, may then be given for the next.'
+        eq64: {$ref: '#/components/schemas/Base64'}
+        prefix: {type: string, description: '`prefix` matches the strings that start so.'}
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        start: {$ref: '#/components/schemas/Bound'}
+        start64: {$ref: '#/components/schemas/Base64'}
+        end: {$ref: '#/components/schemas/Bound'}
+        end64: {$ref: '#/components/schemas/Base64'}
+        reverse: {type: boolean}
+        limit:
+          allOf: [{$ref: '#/components/schemas/Limit'}]
+          description: '`limit` is the most entries on a page, 100 by default.'
+        cursor: {$ref: '#/components/schemas/Cursor'}
+        count:
+          type: boolean
+          description: '`count` asks for the number of matches, in place of entries.'
+      type: object
+      required: [index]
+    Refusal:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          code: {$ref: '#/components/schemas/Code'}
+        type: object
+        required: [code]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      description: A key that a revert has left as it is, and why.
+    Result:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          stored: {type: boolean}
+          deleted: {type: boolean}
+          value:
+            type: string
+            description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
+          value64: {$ref: '#/components/schemas/Base64'}
+          count:
+            type: integer
+            format: int64
+            description: '`count` is the value as a number, after an incr.'
+          version: {$ref: '#/components/schemas/Version'}
+          size: {type: integer, description: '`size` is the value''s length in bytes.'}
+          modified: {$ref: '#/components/schemas/Time'}
+          expires: {$ref: '#/components/schemas/Time'}
+          type: {type: string}
+          meta: {$ref: '#/components/schemas/JsonObject'}
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      description: What a reply tells of one key.
+    Results:
+      properties:
+        results:
+          items: {allOf: [{$ref: '#/components/schemas/Result'}], nullable: true}
+          type: array
+          description: '`results` has one for each member. A get of a missing key has none, which is null in JSON.'
+      type: object
+      required: [results]
+    ResultsReply:
+      properties: {data: {$ref: '#/components/schemas/Results'}}
+      type: object
+      required: [data]
+    RevertRequest:
+      allOf:
+      - properties:
+          key:
+            type: string
+            description: '`key` or `prefix`, but not both, must be set, and lie inside one journal.'
+          key64: {$ref: '#/components/schemas/Base64'}
+          prefix: {type: string}
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          to:
+            allOf: [{$ref: '#/components/schemas/Moment'}]
+            description: '`to` may be left out with `key`, which undoes that key''s last change.'
+          dry_run:
+            type: boolean
+            description: '`dry_run` tells what would change, and changes nothing.'
+          cursor:
+            allOf: [{$ref: '#/components/schemas/Cursor'}]
+            description: '`cursor` is the previous reply''s. It carries the revision that `to` named.'
+        type: object
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+    Reverted:
+      allOf:
+      - properties:
+          reverted: {items: {type: string}, type: array}
+          reverted64: {items: {$ref: '#/components/schemas/Base64'}, type: array}
+          refused: {items: {$ref: '#/components/schemas/Refusal'}, type: array}
+          revision:
+            allOf: [{$ref: '#/components/schemas/Revision'}]
+            description: '`revision` is the one that the keys were put back to.'
+          cursor:
+            allOf: [{$ref: '#/components/schemas/Cursor'}]
+            description: '`cursor` is set if keys may remain.'
+        type: object
+        required: [refused, revision]
+      - oneOf:
+        - properties: {reverted: {items: {type: string}, type: array}}
+          type: object
+          required: [reverted]
+        - properties: {reverted64: {items: {$ref: '#/components/schemas/Base64'}, type: array}}
+          type: object
+          required: [reverted64]
+    RevertedReply:
+      properties: {data: {$ref: '#/components/schemas/Reverted'}}
+      type: object
+      required: [data]
+    Ring:
+      properties:
+        nodes: {items: {$ref: '#/components/schemas/Node'}, type: array, minItems: 1}
+        owner: {type: string, description: '`owner` is the node of the key that was given.'}
+        position: {type: integer, format: int64, description: '`position` is where the key lies.'}
+        arcs:
+          items: {$ref: '#/components/schemas/Arc'}
+          type: array
+          description: '`arcs` are in ascending order. The first also has the positions after the last end.'
+        wanted:
+          items: {type: string}
+          type: array
+          description: '`wanted` is the answering process''s KV_NODES, where that differs from `nodes`.'
+        change:
+          allOf: [{$ref: '#/components/schemas/NodeChange'}]
+          description: '`change` is set while the nodes are changing. `nodes` are those that reads use meanwhile.'
+      type: object
+      required: [nodes]
+    RingReply:
+      properties: {data: {$ref: '#/components/schemas/Ring'}}
+      type: object
+      required: [data]
+    RingRequest:
+      properties:
+        key: {type: string, description: '`key`, if set, asks for its owner.'}
+        key64: {$ref: '#/components/schemas/Base64'}
+        arcs: {type: boolean, description: '`arcs` asks for the arcs.'}
+      type: object
+    RotateRequest:
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+        grace:
+          allOf: [{$ref: '#/components/schemas/Duration'}]
+          description: '`grace` is how long the old secret still works: an hour by default, and it may be 0. The next rotation ends it.'
+      type: object
+      required: [name]
+    Stored:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          stored: {type: boolean}
+          version: {$ref: '#/components/schemas/Version'}
+        type: object
+        required: [stored]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      description: What a reply tells of one key.
+    StoredReply:
+      properties: {data: {$ref: '#/components/schemas/Stored'}}
+      type: object
+      required: [data]
+    Summary:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          value:
+            type: string
+            description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
+          value64: {$ref: '#/components/schemas/Base64'}
+          version: {$ref: '#/components/schemas/Version'}
+          size: {type: integer, description: '`size` is the value''s length in bytes.'}
+          modified: {$ref: '#/components/schemas/Time'}
+          expires: {$ref: '#/components/schemas/Time'}
+          type: {type: string}
+          meta: {$ref: '#/components/schemas/JsonObject'}
+        type: object
+        required: [version, size, modified]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+      description: What a reply tells of one key.
+    SummaryReply:
+      properties: {data: {$ref: '#/components/schemas/Summary'}}
+      type: object
+      required: [data]
+    Token:
+      properties:
+        name:
+          type: string
+          description: '`name` is "(admin)" for the admin token. No created token has one in parentheses.'
+        access: {$ref: '#/components/schemas/Access'}
+        prefix: {type: string}
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        default_ttl:
+          type: number
+          description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
+        created: {$ref: '#/components/schemas/Time'}
+        expires: {$ref: '#/components/schemas/Time'}
+        grace_until:
+          allOf: [{$ref: '#/components/schemas/Time'}]
+          description: '`grace_until` is when the secret from before a rotation stops working. It is set only until then.'
+      type: object
+      required: [name, access, created]
+      description: Describes a token.
+    TokenRequest:
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+        access: {$ref: '#/components/schemas/Access'}
+        prefix:
+          type: string
+          description: '`prefix`, if set, is what every key that the token reaches starts with. An admin cannot have one.'
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        ttl:
+          allOf: [{$ref: '#/components/schemas/TTL'}]
+          description: '`ttl` is the token''s own life.'
+        default_ttl:
+          allOf: [{$ref: '#/components/schemas/TTL'}]
+          description: '`default_ttl` is for the token''s writes that set no expiry.'
+      type: object
+      required: [name, access]
+    Tokens:
+      properties: {tokens: {items: {$ref: '#/components/schemas/Token'}, type: array}}
+      type: object
+      required: [tokens]
+    TokensReply:
+      properties: {data: {$ref: '#/components/schemas/Tokens'}}
+      type: object
+      required: [data]
+    TouchMember:
+      allOf:
+      - properties:
+          op: {type: string, enum: [touch]}
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          ttl: {$ref: '#/components/schemas/TTL'}
+          if: {$ref: '#/components/schemas/Condition'}
+        type: object
+        required: [op, ttl]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    TouchRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          ttl: {$ref: '#/components/schemas/TTL'}
+          if: {$ref: '#/components/schemas/Condition'}
+          idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+        type: object
+        required: [ttl]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]

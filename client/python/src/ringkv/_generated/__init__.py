@@ -1,0 +1,1 @@
+# Code generated from core/op by make generate. DO NOT EDIT.
