@@ -1,5 +1,5 @@
 // Package architecture_test checks the shape of the code: that what the last release exported is
-// still there, and that imports point down the floors of docs/internals/architecture.md.
+// still there, and that imports point down the layers of docs/internals/architecture.md.
 package architecture_test
 
 import (

@@ -72,3 +72,27 @@ func TestAPageOfHistoryGoesOnUntilItHasSomething(t *testing.T) {
 		are(s, "the rest", past(s, op.History{Prefix: new("f:quiet"), Cursor: late.Cursor}), "1 put f:quiet")
 	})
 }
+
+func TestAnEraseStartsAgainAfterARestore(t *testing.T) {
+	s := site.New(t, engines.Memory(t))
+	start(s, "f:", 0)
+	restore := backUp(s)
+	leak := func() {
+		for range 20 {
+			s.Fill("f:a", "leaked")
+		}
+	}
+	leak()
+	cursor := s.DoLate(&op.JournalErase{Key: "f:a"}).(*op.Erased).Cursor
+	if cursor == "" {
+		t.Fatal("an erase that was out of time left no cursor")
+	}
+	restore()
+	leak()
+	s.Do(&op.JournalErase{Key: "f:a", Cursor: cursor})
+	for _, c := range past(s, op.History{Key: "f:a"}) {
+		if !c.Erased {
+			t.Errorf("revision %d is not erased", c.Revision)
+		}
+	}
+}

@@ -125,7 +125,7 @@ func TestARevertRestoresAShortCycleAndRefusesALongOne(t *testing.T) {
 			s.DoAll(puts(fmt.Sprint("u:between", i), 10, ""))
 		}
 	}
-	s, keys := withUniqueFields(t, "id"), upTo(3)
+	s, keys := withUniqueFields(t, "id"), upTo(9)
 	forEach(s, keys, func(i int) op.Member { return withID("u:", i, i) })
 	undoes(s, func() { rotate(s, keys) })
 
