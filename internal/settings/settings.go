@@ -35,42 +35,81 @@ type Settings struct {
 // Read takes each variable from get.
 func Read(get func(variable string) string) (*Settings, error) {
 	trimmed := func(variable string) string { return strings.TrimSpace(get(variable)) }
-	s := &Settings{Nodes: strings.Split(get("KV_NODES"), ","), Store: cmp.Or(trimmed("KV_STORE"), "auto")}
-	s.Dir, s.Table, s.Bucket = cmp.Or(get("KV_DIR"), "ringkv-data"), trimmed("KV_TABLE"), trimmed("KV_BUCKET")
+	s := &Settings{
+		Nodes:     strings.Split(get("KV_NODES"), ","),
+		Store:     cmp.Or(trimmed("KV_STORE"), "auto"),
+		Dir:       cmp.Or(get("KV_DIR"), "ringkv-data"),
+		Table:     trimmed("KV_TABLE"),
+		Bucket:    trimmed("KV_BUCKET"),
+		maintain:  strings.ToLower(trimmed("KV_MAINTAIN")),
+		accessLog: strings.ToLower(trimmed("KV_ACCESS_LOG")),
+	}
 	if !slices.Contains([]string{"auto", "memory", "disk", "dynamodb"}, s.Store) {
 		return nil, fmt.Errorf("KV_STORE is %q; expected memory, disk, dynamodb or auto", s.Store)
 	}
-	for variable, into := range map[string]*string{"KV_MAINTAIN": &s.maintain, "KV_ACCESS_LOG": &s.accessLog} {
-		if *into = strings.ToLower(trimmed(variable)); !slices.Contains([]string{"", "true", "false"}, *into) {
-			return nil, fmt.Errorf("%s is %q; expected true or false", variable, *into)
+	for variable, value := range map[string]string{"KV_MAINTAIN": s.maintain, "KV_ACCESS_LOG": s.accessLog} {
+		if !slices.Contains([]string{"", "true", "false"}, value) {
+			return nil, fmt.Errorf("%s is %q; expected true or false", variable, value)
 		}
 	}
-	if list := trimmed("KV_ADMIN_TOKEN_SHA256"); list != "" {
-		// A blank is refused like any other slip: a list of nothing but blanks would leave serve open.
-		for text := range strings.SplitSeq(list, ",") {
-			hash, err := hex.DecodeString(strings.TrimSpace(text))
-			if err != nil || len(hash) != sha256.Size {
-				// The text is not echoed: it may be the token itself.
-				return nil, fmt.Errorf("KV_ADMIN_TOKEN_SHA256 must be the token's SHA-256 as 64 hex digits, or several with commas between: printf %%s TOKEN | sha256sum")
-			}
-			s.adminHashes = append(s.adminHashes, [sha256.Size]byte(hash))
-		}
+	var err error
+	if s.adminHashes, err = parseHashes(trimmed("KV_ADMIN_TOKEN_SHA256")); err != nil {
+		return nil, err
 	}
-	if text := trimmed("KV_MEMORY_MB"); text != "" {
-		mebibytes, err := strconv.ParseInt(text, 10, 32)
-		if err != nil || mebibytes < 1 {
-			return nil, fmt.Errorf("KV_MEMORY_MB is %q; expected a whole number of MiB above zero", text)
-		}
-		s.MemoryBytes = mebibytes << 20
+	if s.MemoryBytes, err = parseMemory(trimmed("KV_MEMORY_MB")); err != nil {
+		return nil, err
 	}
-	for _, text := range strings.Fields(strings.ReplaceAll(get("KV_CORS_ORIGINS"), ",", " ")) {
-		origin := strings.ToLower(strings.TrimSuffix(text, "/"))
-		if u, err := url.Parse(origin); origin != "*" && (err != nil || u.Host == "" || origin != u.Scheme+"://"+u.Host || strings.Contains(origin, "*")) {
-			return nil, fmt.Errorf("KV_CORS_ORIGINS holds %q; expected origins such as https://app.example.com, with no path, or *", text)
-		}
-		s.Origins = append(s.Origins, origin)
+	if s.Origins, err = parseOrigins(get("KV_CORS_ORIGINS")); err != nil {
+		return nil, err
 	}
 	return s, nil
+}
+
+func parseHashes(list string) (hashes [][sha256.Size]byte, _ error) {
+	if list == "" {
+		return nil, nil
+	}
+	// A blank is refused like any other slip: a list of nothing but blanks would leave serve open.
+	for text := range strings.SplitSeq(list, ",") {
+		hash, err := hex.DecodeString(strings.TrimSpace(text))
+		if err != nil || len(hash) != sha256.Size {
+			// The text is not echoed: it may be the token itself.
+			return nil, errors.New("KV_ADMIN_TOKEN_SHA256 must be the token's SHA-256 as 64 hex digits, or several with commas between: printf %s TOKEN | sha256sum")
+		}
+		hashes = append(hashes, [sha256.Size]byte(hash))
+	}
+	return hashes, nil
+}
+
+func parseMemory(text string) (bytes int64, _ error) {
+	if text == "" {
+		return 0, nil
+	}
+	mebibytes, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || mebibytes < 1 {
+		return 0, fmt.Errorf("KV_MEMORY_MB is %q; expected a whole number of MiB above zero", text)
+	}
+	return mebibytes << 20, nil
+}
+
+func parseOrigins(list string) (origins []string, _ error) {
+	for _, text := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		origin := strings.ToLower(strings.TrimSuffix(text, "/"))
+		if origin != "*" && !isOrigin(origin) {
+			return nil, fmt.Errorf("KV_CORS_ORIGINS holds %q; expected origins such as https://app.example.com, with no path, or *", text)
+		}
+		origins = append(origins, origin)
+	}
+	return origins, nil
+}
+
+// isOrigin reports whether text is a scheme and a host, with no wildcard and nothing after.
+func isOrigin(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || strings.Contains(text, "*") {
+		return false
+	}
+	return text == u.Scheme+"://"+u.Host
 }
 
 // NeedTable checks the settings of the dynamodb engine.
@@ -83,7 +122,10 @@ func (s *Settings) NeedTable() error {
 
 // Maintains returns KV_MAINTAIN, or usually if it is not set.
 func (s *Settings) Maintains(usually bool) bool {
-	return s.maintain == "true" || s.maintain == "" && usually
+	if s.maintain == "" {
+		return usually
+	}
+	return s.maintain == "true"
 }
 
 // AccessLog returns the observer that KV_ACCESS_LOG asks for, or nil.

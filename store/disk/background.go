@@ -13,13 +13,14 @@ type background struct {
 }
 
 func (s *Store) startBackground() {
-	s.shrinker.wake, s.slowScans = make(signal, 1), &slowScans{wake: make(signal, 1)}
+	s.shrinker.wake = make(signal, 1)
+	s.slowScans = &slowScans{wake: make(signal, 1)}
 	// The last process may have left deletes unmerged, which matters once the disk is full.
 	s.shrinker.garbage.Store(1)
 	ctx, cancel := context.WithCancel(context.Background())
 	s.background = &background{cancel: cancel}
 	s.background.running.Go(func() { s.shrink(ctx) })
-	s.background.running.Go(func() { s.mendSlowScans(ctx) })
+	s.background.running.Go(func() { s.compactSlowSpans(ctx) })
 }
 
 func (b *background) stop() {
@@ -32,7 +33,8 @@ func (s *Store) compact(ctx context.Context, first, last []byte) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return s.db.Compact(ctx, first, append(slices.Clip(last), 0), false)
+	end := append(slices.Clip(last), 0) // the least key after last
+	return s.db.Compact(ctx, first, end, false)
 }
 
 // logFailure logs a failure of background work, unless the store is closing.

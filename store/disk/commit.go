@@ -23,28 +23,31 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 	for i, w := range c.Writes {
 		keys[i] = entryKey(w.Shard, w.Key)
 	}
-	defer s.stripes.lock(keys, true)()
+	unlock := s.stripes.lockForWriting(keys)
+	defer unlock()
 	if err := s.judge(c, keys); err != nil {
 		return err
 	}
 	batch := s.db.NewBatch()
 	defer batch.Close()
-	grows, garbage := false, 0
+	hasPuts := false
+	garbage := 0
 	for i, w := range c.Writes {
-		var err error
-		var size int
 		switch w.Action {
 		case store.Put:
-			grows, err = true, s.stagePut(batch, keys[i], w.Entry)
+			hasPuts = true
+			if err := s.stagePut(batch, keys[i], w.Entry); err != nil {
+				return err
+			}
 		case store.Delete:
-			size, err = s.stageDelete(batch, keys[i])
+			freed, err := s.stageDelete(batch, keys[i])
+			if err != nil {
+				return err
+			}
+			garbage += freed
 		}
-		if err != nil {
-			return err
-		}
-		garbage += size
 	}
-	if grows {
+	if hasPuts {
 		replaced, err := s.checkSpace(c, keys, batch.Len())
 		if err != nil {
 			return err
@@ -54,7 +57,7 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 	return s.apply(batch, garbage)
 }
 
-// judge copies the values of only those entries on which a condition fails.
+// judge checks the commit's conditions. It copies the values of only those entries on which one fails.
 func (s *Store) judge(c store.Commit, keys [][]byte) error {
 	var unreadable error
 	load := func(i int, budget record.Budget) *store.Entry {
@@ -71,20 +74,24 @@ func (s *Store) judge(c store.Commit, keys [][]byte) error {
 	return cmp.Or(unreadable, verdict)
 }
 
-// stagePut reads nothing for an entry without an expiry.
+// stagePut packs the entry straight into the batch. It reads nothing for an entry without an expiry.
 func (s *Store) stagePut(batch *pebble.Batch, key []byte, e *store.Entry) error {
 	op := batch.SetDeferred(len(key), record.Size(e))
 	copy(op.Key, key)
 	record.Append(op.Value[:0], e)
-	if err := op.Finish(); err != nil || e.Expires == 0 {
+	if err := op.Finish(); err != nil {
 		return err
+	}
+	if e.Expires == 0 {
+		return nil
 	}
 	return s.enqueue(batch, key, e.Expires)
 }
 
 // stageDelete returns the bytes that the delete frees. An absent key gets no marker.
 func (s *Store) stageDelete(batch *pebble.Batch, key []byte) (size int, err error) {
-	if size, err = s.storedSize(key); size > 0 {
+	size, err = s.storedSize(key)
+	if size > 0 {
 		err = batch.Delete(key, nil)
 	}
 	return size, errors.Join(err, s.dequeue(batch, key))

@@ -59,8 +59,8 @@ type Store struct {
 	lock     *pebble.Lock
 	failures *failures
 
-	// life is held for reading by every call, so that Close waits for them.
-	life   sync.RWMutex
+	// inUse is held for reading by every call, so that Close waits for them.
+	inUse  sync.RWMutex
 	closed bool
 
 	stripes stripes
@@ -95,9 +95,19 @@ func open(o Options, fs vfs.FS) (*Store, error) {
 	}
 	s := &Store{fs: fs, path: path, lock: lock, failures: newFailures(o)}
 	s.objects = &objectFolder{Signer: signer.New(), owner: s, fs: fs}
+	s.db, err = pebble.Open(path, s.pebbleOptions(o))
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the store in %q: %w", o.Dir, err), lock.Close())
+	}
+	s.failures.serving.Store(true)
+	s.startBackground()
+	return s, nil
+}
+
+func (s *Store) pebbleOptions(o Options) *pebble.Options {
 	options := &pebble.Options{
-		FS:   logGuard{fs, s.failures, &s.smallLogs},
-		Lock: lock,
+		FS:   logGuard{s.fs, s.failures, &s.smallLogs},
+		Lock: s.lock,
 		// Pinned, so that a new Pebble never converts a folder by itself.
 		// Raising it means raising folderFormat.
 		FormatMajorVersion:          pebble.FormatTableFormatV6,
@@ -114,12 +124,7 @@ func open(o Options, fs vfs.FS) (*Store, error) {
 	for level := range options.TargetFileSizes {
 		options.TargetFileSizes[level] = min(int64(2<<20)<<level, maxTableSize)
 	}
-	if s.db, err = pebble.Open(path, options); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the store in %q: %w", o.Dir, err), lock.Close())
-	}
-	s.failures.serving.Store(true)
-	s.startBackground()
-	return s, nil
+	return options
 }
 
 // Traits implements store.Store.
@@ -128,8 +133,8 @@ func (*Store) Traits() store.Traits { return store.Traits{Name: "disk"} }
 // Close waits for the calls under way and releases the folder. Later calls
 // fail, except Close, which does nothing.
 func (s *Store) Close() error {
-	s.life.Lock()
-	defer s.life.Unlock()
+	s.inUse.Lock()
+	defer s.inUse.Unlock()
 	if s.closed {
 		return nil
 	}
@@ -143,12 +148,12 @@ func (s *Store) enter(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	s.life.RLock()
+	s.inUse.RLock()
 	if s.closed {
-		s.life.RUnlock()
+		s.inUse.RUnlock()
 		return errClosed
 	}
 	return nil
 }
 
-func (s *Store) leave() { s.life.RUnlock() }
+func (s *Store) leave() { s.inUse.RUnlock() }

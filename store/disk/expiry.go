@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -44,31 +45,44 @@ func (s *Store) Reclaim(ctx context.Context, now int64) (done bool, err error) {
 		return false, err
 	}
 	defer s.leave()
-	var due [][]byte
-	err = s.iterate([]byte{queueTag}, prefixEnd(queueKey(instantOf(now), nil)), func(it *pebble.Iterator) error {
+	due, all, err := s.dueKeys(now)
+	if err != nil {
+		return false, err
+	}
+	for keys := range slices.Chunk(due, reclaimBatch) {
+		if err := s.removeExpired(keys, now); err != nil {
+			return false, err
+		}
+	}
+	return all, nil
+}
+
+// dueKeys returns the keys of the first entries that are queued for now or earlier, and whether that is all of them.
+func (s *Store) dueKeys(now int64) (due [][]byte, all bool, err error) {
+	end := prefixEnd(queueKey(instantOf(now), nil))
+	err = s.iterate([]byte{queueTag}, end, func(it *pebble.Iterator) error {
 		for it.First(); it.Valid() && len(due) < reclaimBatch*reclaimBatches; it.Next() {
 			due = append(due, bytes.Clone(queuedEntry(it.Key())))
 		}
-		done = !it.Valid()
+		all = !it.Valid()
 		return nil
 	})
-	for len(due) > 0 && err == nil {
-		n := min(len(due), reclaimBatch)
-		err, due = s.removeExpired(due[:n], now), due[n:]
-	}
-	return done && err == nil, err
+	return due, all, err
 }
 
 // removeExpired reads each entry again, as it may have changed since it was found due.
 func (s *Store) removeExpired(keys [][]byte, now int64) error {
-	defer s.stripes.lock(keys, true)()
+	unlock := s.stripes.lockForWriting(keys)
+	defer unlock()
 	batch := s.db.NewBatch()
 	defer batch.Close()
 	garbage := 0
 	for _, key := range keys {
 		e, err := s.load(key, "", &record.Budget{NoValues: true})
+		if err != nil {
+			return err
+		}
 		switch {
-		case err != nil:
 		case !e.Live(now):
 			var size int
 			size, err = s.stageDelete(batch, key)

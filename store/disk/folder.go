@@ -29,13 +29,10 @@ func claimFolder(fs vfs.FS, dir string) (string, *pebble.Lock, error) {
 		return "", nil, err
 	}
 	path := fs.PathJoin(dir, folderPrefix+strconv.Itoa(folderFormat))
-	err := makeFolder(fs, path)
-	if err == nil && fs == vfs.Default {
-		// Within one process Pebble tells locks apart by their paths alone.
-		if path, err = filepath.Abs(path); err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
+	if err := makeFolder(fs, path); err != nil {
+		return "", nil, err
 	}
+	path, err := canonicalPath(fs, path)
 	if err != nil {
 		return "", nil, err
 	}
@@ -46,12 +43,25 @@ func claimFolder(fs vfs.FS, dir string) (string, *pebble.Lock, error) {
 	return path, lock, err
 }
 
+// canonicalPath gives a real folder one name, because within one process Pebble tells locks apart by their paths alone.
+func canonicalPath(fs vfs.FS, path string) (string, error) {
+	if fs != vfs.Default {
+		return path, nil
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
 // checkFolder accepts a folder that is missing, empty, or a store of this format.
 func checkFolder(fs vfs.FS, dir string) error {
 	if dir == "" {
 		return errors.New("its name is empty")
 	}
-	switch info, err := fs.Stat(dir); {
+	info, err := fs.Stat(dir)
+	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return nil
 	case err != nil:
@@ -72,7 +82,9 @@ func checkFolder(fs vfs.FS, dir string) error {
 			if format > folderFormat {
 				return fmt.Errorf("it has format %d: %w", format, store.ErrNewerFormat)
 			}
-			isStore = isStore || format == folderFormat
+			if format == folderFormat {
+				isStore = true
+			}
 		}
 	}
 	if len(names) > 0 && !isStore {

@@ -1,7 +1,9 @@
 package disk
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/ringkv/ringkv/store"
 )
@@ -17,9 +19,11 @@ const (
 const instantSize = 8
 
 func entryKey(shard store.Shard, key string) []byte {
-	b := append(make([]byte, 0, 3+len(shard.Space)+len(shard.Node)+len(key)), entryTag)
+	b := make([]byte, 0, 3+len(shard.Space)+len(shard.Node)+len(key))
+	b = append(b, entryTag)
 	for _, name := range [...]string{shard.Space, shard.Node} {
-		b = append(binary.AppendUvarint(b, uint64(len(name))), name...)
+		b = binary.AppendUvarint(b, uint64(len(name)))
+		b = append(b, name...)
 	}
 	return append(b, key...)
 }
@@ -33,7 +37,7 @@ func spacePrefix(space string) []byte {
 func timerKey(entry []byte) []byte { return append([]byte{timerTag}, entry...) }
 
 func queueKey(instant, entry []byte) []byte {
-	return append(append([]byte{queueTag}, instant...), entry...)
+	return slices.Concat([]byte{queueTag}, instant, entry)
 }
 
 // queuedEntry returns the entry's key within a queue key.
@@ -44,3 +48,6 @@ func instantOf(ms int64) []byte { return binary.BigEndian.AppendUint64(nil, uint
 
 // prefixEnd returns the least key above all that start with prefix.
 func prefixEnd(prefix []byte) []byte { return []byte(store.PrefixEnd(string(prefix))) }
+
+func minKey(a, b []byte) []byte { return slices.MinFunc([][]byte{a, b}, bytes.Compare) }
+func maxKey(a, b []byte) []byte { return slices.MaxFunc([][]byte{a, b}, bytes.Compare) }

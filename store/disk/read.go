@@ -23,14 +23,16 @@ func (s *Store) Get(ctx context.Context, read store.Read) ([]*store.Entry, error
 	for i, a := range read.Addresses {
 		keys[i] = entryKey(a.Shard, a.Key)
 	}
-	defer s.stripes.lock(keys, false)()
+	unlock := s.stripes.lockForReading(keys)
+	defer unlock()
 	entries := make([]*store.Entry, len(keys))
 	budget := record.Budget{NoValues: read.NoValues, MaxBytes: read.MaxBytes}
 	for i, a := range read.Addresses {
-		var err error
-		if entries[i], err = s.load(keys[i], a.Key, &budget); err != nil {
+		e, err := s.load(keys[i], a.Key, &budget)
+		if err != nil {
 			return nil, err
 		}
+		entries[i] = e
 	}
 	return entries, nil
 }
@@ -44,12 +46,13 @@ func (s *Store) load(key []byte, name string, budget *record.Budget) (e *store.E
 	return e, err
 }
 
-// ifPresent lends use the value at key, if there is one.
+// ifPresent calls use with the value at key, if there is one. The value is valid only during the call.
 func (s *Store) ifPresent(key []byte, use func(value []byte) error) error {
 	value, closer, err := s.db.Get(key)
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer closer.Close()
@@ -62,39 +65,51 @@ func (s *Store) Scan(ctx context.Context, r store.Range) (store.Page, error) {
 		return store.Page{}, err
 	}
 	defer s.leave()
-	var page store.Page
 	if !r.Holds(r.Start) {
-		return page, nil
+		return store.Page{}, nil
 	}
 	prefix := entryKey(r.Shard, "")
 	end := prefixEnd(prefix)
 	if r.End != "" {
 		end = entryKey(r.Shard, r.End)
 	}
-	err := s.iterate(entryKey(r.Shard, r.Start), end, func(it *pebble.Iterator) error {
-		first, next := it.First, it.Next
-		if r.Reverse {
-			first, next = it.Last, it.Prev
-		}
-		budget, size := record.Budget{NoValues: r.NoValues, MaxBytes: r.MaxBytes}, 0
-		for page.More = first(); page.More && len(page.Entries) < r.Limit && size < pageBytes; page.More = next() {
-			packed, err := it.ValueAndErr()
-			if err != nil {
-				return err
-			}
-			e, err := record.Decode(string(it.Key()[len(prefix):]), packed, &budget)
-			if err != nil {
-				return err
-			}
-			page.Entries = append(page.Entries, e)
-			if !r.NoValues {
-				size += e.Size
-			}
-		}
-		return nil
+	var page store.Page
+	err := s.iterate(entryKey(r.Shard, r.Start), end, func(it *pebble.Iterator) (err error) {
+		page, err = readPage(it, r, len(prefix))
+		return err
 	})
 	if err != nil {
 		return store.Page{}, err
+	}
+	return page, nil
+}
+
+// readPage reads from an iterator over the range. The first prefixSize bytes of its keys name the shard.
+func readPage(it *pebble.Iterator, r store.Range, prefixSize int) (store.Page, error) {
+	first, next := it.First, it.Next
+	if r.Reverse {
+		first, next = it.Last, it.Prev
+	}
+	var page store.Page
+	budget := record.Budget{NoValues: r.NoValues, MaxBytes: r.MaxBytes}
+	size := 0
+	for first(); it.Valid(); next() {
+		if len(page.Entries) >= r.Limit || size >= pageBytes {
+			page.More = true
+			break
+		}
+		packed, err := it.ValueAndErr()
+		if err != nil {
+			return page, err
+		}
+		e, err := record.Decode(string(it.Key()[prefixSize:]), packed, &budget)
+		if err != nil {
+			return page, err
+		}
+		page.Entries = append(page.Entries, e)
+		if !r.NoValues {
+			size += e.Size
+		}
 	}
 	return page, nil
 }
@@ -112,7 +127,7 @@ func (s *Store) Empty(ctx context.Context) (empty bool, err error) {
 	return empty && err == nil, err
 }
 
-// iterate lends use an iterator from start up to end that shows only synced writes.
+// iterate calls use with an iterator from start up to end that shows only synced writes.
 func (s *Store) iterate(start, end []byte, use func(*pebble.Iterator) error) (err error) {
 	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: start, UpperBound: end})
 	if err != nil {

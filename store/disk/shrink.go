@@ -47,25 +47,32 @@ func (s *Store) shrink(ctx context.Context) {
 		if !s.mayMerge() {
 			continue
 		}
-		garbage, short := s.shrinker.garbage.Load(), s.freeBytes() < reserve+memtableSize
-		if garbage >= max(minGarbage, s.db.Metrics().Total().TablesSize/garbageShare) || short && garbage > 0 {
+		garbage := s.shrinker.garbage.Load()
+		nearlyFull := s.freeBytes() < reserve+memtableSize
+		worthMerging := garbage >= max(minGarbage, s.db.Metrics().Total().TablesSize/garbageShare)
+		if worthMerging || nearlyFull && garbage > 0 {
 			s.shrinker.garbage.Add(-garbage)
 			began := time.Now()
 			s.logFailure(ctx, s.mergeDeletes(ctx))
 			merged = true
-			if !short {
+			if !nearlyFull {
 				_ = sleep.For(ctx, time.Since(began))
 			}
 		}
 		// Used logs sync faster than new ones, so they stay while deletes go on.
-		if merged && (short || len(s.shrinker.wake) == 0) {
+		moreDeletes := len(s.shrinker.wake) > 0
+		if merged && (nearlyFull || !moreDeletes) {
 			s.logFailure(ctx, s.replaceLogs())
 			merged = false
 		}
 	}
 }
 
-// mergeDeletes compacts every slice of the keys that holds the marker of a delete.
+// mergeDeletes compacts every range of keys that holds the marker of a delete.
+//
+// It goes through the tables of all levels by their first keys, and keeps a range from start to end
+// that covers the markers seen so far. The range is compacted when the next table lies beyond it.
+// If its tables reach sliceBytes before that, the part before the next table is.
 func (s *Store) mergeDeletes(ctx context.Context) error {
 	if err := s.db.Flush(); err != nil {
 		return err
@@ -76,16 +83,18 @@ func (s *Store) mergeDeletes(ctx context.Context) error {
 	}
 	tables := slices.Concat(levels...)
 	slices.SortFunc(tables, func(a, b pebble.SSTableInfo) int { return bytes.Compare(a.Smallest.UserKey, b.Smallest.UserKey) })
-	// The markers of the tables seen so far lie from start to end.
-	var start, end []byte
+	var start, end []byte // start is nil while there is no range
 	var size uint64
 	for _, table := range tables {
 		first := table.Smallest.UserKey
-		if start != nil && (size >= sliceBytes || bytes.Compare(end, first) < 0) {
-			if err := s.compact(ctx, start, slices.MinFunc([][]byte{end, first}, bytes.Compare)); err != nil {
+		beyond := bytes.Compare(end, first) < 0
+		if start != nil && (beyond || size >= sliceBytes) {
+			if err := s.compact(ctx, start, minKey(end, first)); err != nil {
 				return err
 			}
-			if start, size = first, 0; bytes.Compare(end, first) < 0 {
+			size = 0
+			start = first
+			if beyond {
 				start = nil
 			}
 		}
@@ -93,7 +102,7 @@ func (s *Store) mergeDeletes(ctx context.Context) error {
 			if start == nil {
 				start = first
 			}
-			end = slices.MaxFunc([][]byte{end, table.Largest.UserKey}, bytes.Compare)
+			end = maxKey(end, table.Largest.UserKey)
 		}
 		if start != nil {
 			size += table.Size

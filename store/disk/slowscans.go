@@ -19,7 +19,8 @@ const (
 	// stepTime is roughly what one step over a dead entry takes.
 	stepTime = 100 * time.Nanosecond
 	// The time that scans may waste is that of the last compaction, within these bounds.
-	minWaste, maxWaste = 5 * time.Millisecond, time.Second
+	minWaste = 5 * time.Millisecond
+	maxWaste = time.Second
 	// A scan is slow if it skips two entries for each that it shows, and minSkipped more.
 	minSkipped = 64
 	maxSpans   = 256
@@ -47,14 +48,18 @@ func (s *slowScans) observe(it *pebble.Iterator, start, end []byte) {
 	if skipped < 2*shown+minSkipped {
 		return
 	}
-	if it.Valid() && stats.ReverseSeekCount[pebble.InterfaceCall] > 0 {
-		start = bytes.Clone(it.Key())
-	} else if it.Valid() {
-		end = bytes.Clone(it.Key())
+	if it.Valid() { // it stopped short of its bound
+		reversed := stats.ReverseSeekCount[pebble.InterfaceCall] > 0
+		if reversed {
+			start = bytes.Clone(it.Key())
+		} else {
+			end = bytes.Clone(it.Key())
+		}
 	}
 	s.add(slowSpan{start, end, time.Duration(skipped) * stepTime})
 }
 
+// add joins a span with those that it overlaps. If there are too many, the least wasteful is forgotten.
 func (s *slowScans) add(span slowSpan) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,8 +68,8 @@ func (s *slowScans) add(span slowSpan) {
 		if bytes.Compare(other.last, span.first) < 0 || bytes.Compare(span.last, other.first) < 0 {
 			return false
 		}
-		span.first = slices.MinFunc([][]byte{span.first, other.first}, bytes.Compare)
-		span.last = slices.MaxFunc([][]byte{span.last, other.last}, bytes.Compare)
+		span.first = minKey(span.first, other.first)
+		span.last = maxKey(span.last, other.last)
 		span.wasted += other.wasted
 		return true
 	})
@@ -73,7 +78,8 @@ func (s *slowScans) add(span slowSpan) {
 		s.wasted -= s.spans[maxSpans-1].wasted
 		s.spans = s.spans[:maxSpans-1]
 	}
-	if s.spans = append(s.spans, span); s.wasted >= max(s.allowed, minWaste) {
+	s.spans = append(s.spans, span)
+	if s.wasted >= max(s.allowed, minWaste) {
 		s.wake.send()
 	}
 }
@@ -95,12 +101,14 @@ func (s *slowScans) worst() []slowSpan {
 func (s *slowScans) restart(took time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.spans, s.wasted, s.allowed = nil, 0, min(took, maxWaste)
+	s.spans = nil
+	s.wasted = 0
+	s.allowed = min(took, maxWaste)
 	s.wake.clear()
 }
 
-// mendSlowScans runs until ctx ends.
-func (s *Store) mendSlowScans(ctx context.Context) {
+// compactSlowSpans runs until ctx ends.
+func (s *Store) compactSlowSpans(ctx context.Context) {
 	for s.slowScans.wake.await(ctx) {
 		began := time.Now()
 		for _, span := range s.slowScans.worst() {

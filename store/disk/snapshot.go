@@ -40,7 +40,10 @@ func (s *Store) Snapshot(ctx context.Context, begin func(size int64) io.Writer) 
 	}
 	archive := tar.NewWriter(begin(size))
 	for _, header := range headers {
-		if err := cmp.Or(ctx.Err(), archive.WriteHeader(header)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 		if header.Typeflag == tar.TypeReg {
@@ -88,14 +91,16 @@ func (s *Store) listCheckpoint(dir string) (headers []*tar.Header, size int64, e
 		return 1
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), strings.Compare(a, b)) })
-	folder, now := folderPrefix+strconv.Itoa(folderFormat)+"/", time.Now().Truncate(time.Second)
+	folder := folderPrefix + strconv.Itoa(folderFormat) + "/"
+	now := time.Now().Truncate(time.Second)
 	for _, name := range names {
 		info, err := s.fs.Stat(s.fs.PathJoin(dir, name))
 		if err != nil {
 			return nil, 0, err
 		}
 		headers = append(headers, &tar.Header{Typeflag: tar.TypeReg, Name: folder + name, Size: info.Size(), Mode: 0o600, ModTime: now, Format: tar.FormatGNU})
-		size += (info.Size() + tarBlock - 1) / tarBlock * tarBlock
+		blocks := (info.Size() + tarBlock - 1) / tarBlock
+		size += blocks * tarBlock
 	}
 	headers = slices.Insert(headers, 1, &tar.Header{Typeflag: tar.TypeDir, Name: folder, Mode: 0o700, ModTime: now, Format: tar.FormatGNU})
 	return headers, size + int64(len(headers)+2)*tarBlock, nil // two empty blocks end a tar

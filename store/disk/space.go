@@ -50,12 +50,13 @@ func (s *Store) checkSpace(c store.Commit, keys [][]byte, size int) (replaced in
 			replaced += old
 		}
 	}
-	least := int64(lastReserve)
+	mustStayFree := int64(lastReserve)
 	if c.Frees && len(c.Writes) == 1 && replaced > 0 {
-		least = rewriteReserve
+		mustStayFree = rewriteReserve
 	}
 	// The old entries stay until they are merged, so a put must free much more than it takes.
-	if frees := c.Frees || size <= replaced/2; frees && free-int64(size) >= least {
+	frees := c.Frees || size <= replaced/2
+	if frees && free-int64(size) >= mustStayFree {
 		return replaced, nil
 	}
 	return 0, errNoSpace(free)

@@ -11,18 +11,22 @@ import (
 // stripes run together and share a sync.
 type stripes [1024]sync.RWMutex
 
-// lock takes the stripes of keys, in order so that callers cannot deadlock.
-func (s *stripes) lock(keys [][]byte, write bool) (unlock func()) {
+func (s *stripes) lockForReading(keys [][]byte) (unlock func()) {
+	return s.lock(keys, (*sync.RWMutex).RLock, (*sync.RWMutex).RUnlock)
+}
+
+func (s *stripes) lockForWriting(keys [][]byte) (unlock func()) {
+	return s.lock(keys, (*sync.RWMutex).Lock, (*sync.RWMutex).Unlock)
+}
+
+// lock takes each stripe of keys once, in order so that callers cannot deadlock.
+func (s *stripes) lock(keys [][]byte, take, release func(*sync.RWMutex)) (unlock func()) {
 	indexes := make([]int, len(keys))
 	for i, key := range keys {
 		indexes[i] = int(crc32.ChecksumIEEE(key) % uint32(len(s)))
 	}
 	slices.Sort(indexes)
 	indexes = slices.Compact(indexes)
-	take, release := (*sync.RWMutex).RLock, (*sync.RWMutex).RUnlock
-	if write {
-		take, release = (*sync.RWMutex).Lock, (*sync.RWMutex).Unlock
-	}
 	for _, i := range indexes {
 		take(&s[i])
 	}

@@ -14,6 +14,7 @@ import (
 // its places in the map and the trees.
 const slotOverhead = 128
 
+// A slot holds one entry. A nil slot is no entry, and costs nothing.
 type slot struct {
 	key     string
 	record  string
@@ -55,7 +56,10 @@ func newShard(rank int) *shard {
 		slots:   map[string]*slot{},
 		ordered: btree.NewBTreeGOptions(func(a, b *slot) bool { return a.key < b.key }, unlocked),
 		expiring: btree.NewBTreeGOptions(func(a, b *slot) bool {
-			return a.expires < b.expires || a.expires == b.expires && a.key < b.key
+			if a.expires != b.expires {
+				return a.expires < b.expires
+			}
+			return a.key < b.key
 		}, unlocked),
 	}
 }
@@ -70,7 +74,8 @@ func (sh *shard) put(key, packed string, expires int64) {
 	} else if s.expires != 0 {
 		sh.expiring.Delete(s)
 	}
-	s.record, s.expires = packed, expires
+	s.record = packed
+	s.expires = expires
 	sh.bytes += s.cost()
 	if expires != 0 {
 		sh.expiring.Set(s)
@@ -92,10 +97,12 @@ func (sh *shard) scan(r store.Range) (page store.Page) {
 		if !r.Holds(s.key) {
 			return r.Reverse && s.key == r.End // a descent starts on its excluded bound
 		}
-		if page.More = len(page.Entries) == r.Limit; !page.More {
-			page.Entries = append(page.Entries, s.entry(&budget))
+		if len(page.Entries) == r.Limit {
+			page.More = true
+			return false
 		}
-		return !page.More
+		page.Entries = append(page.Entries, s.entry(&budget))
+		return true
 	}
 	switch {
 	case !r.Reverse:

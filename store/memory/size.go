@@ -10,7 +10,8 @@ func (s *Store) Share(space string) float64 {
 		sh.mu.RLock()
 		bytes := sh.bytes
 		sh.mu.RUnlock()
-		if all += bytes; name.Space == space {
+		all += bytes
+		if name.Space == space {
 			part += bytes
 		}
 	}

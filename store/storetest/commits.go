@@ -9,8 +9,8 @@ import (
 )
 
 func conditions(s subject) {
-	live, expired := entry("old", "v1"), entry("old", "v1")
-	live.Expires, expired.Expires = now+1, now
+	live := expiring(entry("old", "v1"), now+1)
+	expired := expiring(entry("old", "v1"), now)
 	states := []*store.Entry{nil, entry("old", "v1"), live, expired}
 	for name, c := range map[string]struct {
 		store.Condition

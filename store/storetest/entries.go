@@ -14,7 +14,10 @@ func roundTrip(s subject) {
 	for i, value := range values {
 		a := at("a", fmt.Sprint("\x00é\xff", i))
 		e := entry(value, fmt.Sprint("v", i))
-		e.Expires, e.Type, e.Meta, e.Note = now+1, "image/png", `{"é":1}`, "\xff\x00"
+		e.Expires = now + 1
+		e.Type = "image/png"
+		e.Meta = `{"é":1}`
+		e.Note = "\xff\x00"
 		s.commit(put(a, e))
 		s.expect(a, e)
 		s.expect(at("b", a.Key), nil)
@@ -53,14 +56,16 @@ func scans(s subject) {
 		for r, more := whole, true; more; {
 			page, err := s.store.Scan(s.Context(), r)
 			s.must(err)
-			if more = page.More; len(page.Entries) > r.Limit || more && len(page.Entries) == 0 {
+			more = page.More
+			if len(page.Entries) > r.Limit || more && len(page.Entries) == 0 {
 				s.Fatalf("a page of %d entries with more=%v for limit %d", len(page.Entries), more, r.Limit)
 			}
 			for _, e := range page.Entries {
 				if e.Value != "of "+e.Key {
 					s.Errorf("%q holds %q", e.Key, e.Value)
 				}
-				got, r = append(got, e.Key), r.After(e.Key)
+				got = append(got, e.Key)
+				r = r.After(e.Key)
 			}
 		}
 		if !slices.Equal(got, want) {
@@ -82,8 +87,9 @@ func emptiness(s subject) {
 }
 
 func reclamation(s subject) {
-	expired, due, renewed := entry("old", "1"), entry("due", "2"), entry("renewed", "3")
-	expired.Expires, due.Expires = now, now+1
+	expired := expiring(entry("old", "1"), now)
+	due := expiring(entry("due", "2"), now+1)
+	renewed := entry("renewed", "3")
 	s.commit(put(at("a", "expired"), expired), put(at("a", "due"), due), put(at("b", "renewed"), expired))
 	s.commit(put(at("b", "renewed"), renewed))
 	s.expect(at("a", "expired"), expired)

@@ -95,7 +95,8 @@ func (s subject) writeForms() map[string]writeForm {
 	if updater, ok := s.store.(store.Updater); ok {
 		update := func(u store.Update) func(store.Address, store.Call) error {
 			return func(a store.Address, call store.Call) error {
-				u.Address, u.Call = a, call
+				u.Address = a
+				u.Call = call
 				_, err := updater.Update(s.Context(), u)
 				return err
 			}

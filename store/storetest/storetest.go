@@ -1,4 +1,7 @@
 // Package storetest is the one suite that every engine passes.
+//
+// Run is for every engine, RunShared for those on storage that several processes use, and
+// RunObjects for object stores. Each is a table of tests, which get a new, empty store.
 package storetest
 
 import (
@@ -46,6 +49,11 @@ func at(node, key string) store.Address {
 
 func entry(value, version string) *store.Entry {
 	return &store.Entry{Value: value, Size: len(value), Version: version, Modified: now}
+}
+
+func expiring(e *store.Entry, expires int64) *store.Entry {
+	e.Expires = expires
+	return e
 }
 
 func put(a store.Address, e *store.Entry) store.Write {

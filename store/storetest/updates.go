@@ -15,9 +15,9 @@ func addition(a store.Address, by, low, high int64) store.Update {
 
 // described returns an entry that has everything which an update must keep.
 func described(value string) *store.Entry {
-	e := entry(value, "v1")
-	e.Modified, e.Expires, e.Type, e.Meta, e.Note = now-1, now+1, "text/plain", `{"a":1}`, "note"
-	return e
+	return &store.Entry{
+		Value: value, Size: len(value), Version: "v1", Modified: now - 1, Expires: now + 1, Type: "text/plain", Meta: `{"a":1}`, Note: "note",
+	}
 }
 
 // update runs u on an address that holds before. It must leave after, or, if that is
@@ -61,7 +61,8 @@ func additions(s subject) {
 		var after *store.Entry
 		if c.sum != "" {
 			after = described(c.sum)
-			after.Version, after.Modified = "added", now
+			after.Version = "added"
+			after.Modified = now
 		}
 		s.update(addition(at("a", fmt.Sprint("addition ", i)), c.by, c.low, c.high), described(c.value), after)
 	}
@@ -81,7 +82,8 @@ func refusedUpdates(s subject) {
 	expired.Expires = now
 	for name, before := range map[string]*store.Entry{"absent": nil, "expired": expired, "another version": described("1")} {
 		for kind, u := range map[string]store.Update{"add": addition(store.Address{}, 1, 0, 10), "touch": {If: present, Now: clock, Expires: now + 5}} {
-			if u.Address = at("a", kind+" "+name); name == "another version" {
+			u.Address = at("a", kind+" "+name)
+			if name == "another version" {
 				u.If.Versions = []string{"v0"}
 			}
 			s.update(u, before, nil)

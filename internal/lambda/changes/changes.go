@@ -1,4 +1,8 @@
 // Package changes is the Lambda that publishes the table's stream as "Key Changed" events.
+//
+// An event names a key and holds no value. A batch of records becomes one event for each user's
+// key in it, and these go to the bus ten at a time. At the first that cannot be published the
+// function stops and reports it, so an event may come twice but is never lost.
 package changes
 
 import (
@@ -26,7 +30,7 @@ const (
 	// maxEntries is what PutEvents takes.
 	maxEntries = 10
 	maxSends   = 4
-	firstRest  = 50 * time.Millisecond
+	firstPause = 50 * time.Millisecond
 )
 
 // A Publisher is a lambda.Handler.
@@ -75,12 +79,14 @@ func (p *Publisher) Invoke(ctx context.Context, payload []byte) ([]byte, error) 
 }
 
 // notices has one event for each user's key in the batch: all its changes came before that event.
-func (p *Publisher) notices(payload []byte) (notices []notice, err error) {
+func (p *Publisher) notices(payload []byte) ([]notice, error) {
 	var event struct{ Records []record }
-	if json.Unmarshal(payload, &event) != nil || len(event.Records) == 0 ||
-		slices.ContainsFunc(event.Records, func(r record) bool { return r.Source != "aws:dynamodb" }) {
+	err := json.Unmarshal(payload, &event)
+	foreign := slices.ContainsFunc(event.Records, func(r record) bool { return r.Source != "aws:dynamodb" })
+	if err != nil || len(event.Records) == 0 || foreign {
 		return nil, errors.New("unknown event; expected records from the table's DynamoDB stream")
 	}
+	var notices []notice
 	seen := map[string]bool{}
 	for _, r := range event.Records {
 		at := itemkey.Parse(r.Change.Keys[itemkey.PartitionName].S, r.Change.Keys[itemkey.SortName].S)
@@ -88,22 +94,31 @@ func (p *Publisher) notices(payload []byte) (notices []notice, err error) {
 			continue
 		}
 		seen[at.Key] = true
-		var key struct {
-			Text    *string `json:"key,omitempty"`
-			Encoded *string `json:"key64,omitempty"`
-		}
-		key.Text, key.Encoded = wire.Split(at.Key, math.MaxInt)
-		detail, err := wire.Marshal(key)
+		entry, err := p.entry(at.Key, r.SourceARN)
 		if err != nil {
 			return nil, err
 		}
-		table, _, _ := strings.Cut(r.SourceARN, "/stream/")
-		notices = append(notices, notice{sequence: r.Change.SequenceNumber, entry: types.PutEventsRequestEntry{
-			EventBusName: &p.Bus, Source: aws.String("ringkv"), DetailType: aws.String("Key Changed"),
-			Resources: []string{table}, Detail: aws.String(string(detail)),
-		}})
+		notices = append(notices, notice{entry: entry, sequence: r.Change.SequenceNumber})
 	}
 	return notices, nil
+}
+
+// entry returns the event that tells of a change to a key.
+func (p *Publisher) entry(key, streamARN string) (types.PutEventsRequestEntry, error) {
+	var named struct {
+		Text    *string `json:"key,omitempty"`
+		Encoded *string `json:"key64,omitempty"`
+	}
+	named.Text, named.Encoded = wire.Split(key, math.MaxInt)
+	detail, err := wire.Marshal(named)
+	table, _, _ := strings.Cut(streamARN, "/stream/")
+	return types.PutEventsRequestEntry{
+		EventBusName: &p.Bus,
+		Source:       aws.String("ringkv"),
+		DetailType:   aws.String("Key Changed"),
+		Resources:    []string{table},
+		Detail:       aws.String(string(detail)),
+	}, err
 }
 
 // publish sends again the entries that PutEvents refuses inside a success. With
@@ -118,19 +133,28 @@ func (p *Publisher) publish(ctx context.Context, pending []notice) ([]notice, er
 		if err != nil {
 			return pending, err
 		}
-		var refused []notice
-		for i, notice := range pending {
-			if i >= len(out.Entries) {
-				refused, err = append(refused, notice), errors.New("PutEvents did not answer for every entry")
-			} else if code := aws.ToString(out.Entries[i].ErrorCode); code != "" {
-				refused, err = append(refused, notice), fmt.Errorf("PutEvents refused an entry: %s", code)
-			}
-		}
-		if pending = refused; err == nil || n == maxSends {
+		pending, err = refusedOf(pending, out.Entries)
+		if err == nil || n == maxSends {
 			return pending, err
 		}
-		if sleep.For(ctx, firstRest<<(n-1)) != nil {
+		if sleep.For(ctx, firstPause<<(n-1)) != nil {
 			return pending, err
 		}
 	}
+}
+
+// refusedOf returns the notices that PutEvents did not take, and the last one's reason.
+func refusedOf(sent []notice, results []types.PutEventsResultEntry) (refused []notice, reason error) {
+	for i, notice := range sent {
+		switch {
+		case i >= len(results):
+			reason = errors.New("PutEvents did not answer for every entry")
+		case aws.ToString(results[i].ErrorCode) != "":
+			reason = fmt.Errorf("PutEvents refused an entry: %s", *results[i].ErrorCode)
+		default:
+			continue
+		}
+		refused = append(refused, notice)
+	}
+	return refused, reason
 }

@@ -34,7 +34,8 @@ func (h *Handler) Handle(ctx context.Context, payload []byte) ([]byte, error) {
 		Records    []record        `json:"Records"`
 		DetailType *string         `json:"detail-type"`
 	}
-	switch err := json.Unmarshal(payload, &markers); {
+	err := json.Unmarshal(payload, &markers)
+	switch {
 	case markers.Op != nil || !json.Valid(payload): // the operation's decoder names the fault
 		return h.invocation(ctx, payload)
 	case err == nil && markers.DetailType != nil:

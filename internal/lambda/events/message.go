@@ -22,8 +22,8 @@ const (
 	eventBridge = "aws:events"
 )
 
-// wayIn is how a journal names the sender of a message that has no token.
-var wayIn = map[string]string{sqs: "sqs", sns: "sns", kinesis: "kinesis", eventBridge: "eventbridge"}
+// senderName is how a journal names the sender of a message that has no token.
+var senderName = map[string]string{sqs: "sqs", sns: "sns", kinesis: "kinesis", eventBridge: "eventbridge"}
 
 // minMessageTime is what a message needs, at least, to be worth starting.
 const minMessageTime = 500 * time.Millisecond
@@ -35,8 +35,9 @@ type message struct {
 	// carrier is the source that invoked the function. An envelope, which a sender can write, does not change it.
 	carrier string
 	// handle names the message in a partial batch reply.
-	handle    string
-	body      []byte
+	handle string
+	body   []byte
+	// scheduled is set for a tick of the schedule, which runs maintenance.
 	scheduled bool
 
 	command
@@ -47,7 +48,9 @@ type message struct {
 // identify names the message by an envelope's id. One without an id leaves the name that it had.
 func (m *message) identify(source, origin, id string) {
 	if id != "" {
-		m.source, m.origin, m.id = source, origin, id
+		m.source = source
+		m.origin = origin
+		m.id = id
 	}
 }
 
@@ -64,7 +67,8 @@ func unwrap(m message) message {
 			ID, Source                         string
 			Detail                             json.RawMessage
 		}
-		switch err := json.Unmarshal(m.body, &envelope); {
+		err := json.Unmarshal(m.body, &envelope)
+		switch {
 		case err != nil || envelope.Op != nil:
 			return m
 		case envelope.Type == "Notification":
@@ -74,7 +78,8 @@ func unwrap(m message) message {
 			m.identify(eventBridge, envelope.Source, envelope.ID)
 			m.body = envelope.Detail
 			if form, _ := op.ParseForm(m.body); *envelope.DetailType == "Scheduled Event" && form["op"] == nil {
-				m.body, m.scheduled = []byte(`{"op":"maintain"}`), true
+				m.body = []byte(`{"op":"maintain"}`)
+				m.scheduled = true
 			}
 		}
 	}
@@ -86,7 +91,7 @@ func (m *message) prepare() {
 	if m.err != nil || m.op != nil {
 		return
 	}
-	m.command = parse(m.body, core.Invoker().Via(wayIn[m.carrier]))
+	m.command = parse(m.body, core.Invoker().Via(senderName[m.carrier]))
 	m.credential = m.credential.InMessage()
 	if key := op.IdempotencyKey(m.op); key != nil && *key == "" && m.id != "" {
 		hash := sha256.Sum256([]byte(m.origin + "\x00" + m.id)) // an ARN and an id can pass the limit on a key
@@ -124,6 +129,7 @@ func (h *Handler) deliver(ctx context.Context, m *message) {
 	}
 }
 
+// severity ranks an answer, such as 404, below a caller's fault, and that below the server's.
 func severity(e *op.Error) int {
 	if e.Code.IsAnswer() {
 		return 0

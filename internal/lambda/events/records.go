@@ -38,24 +38,33 @@ func (r *record) message() message {
 	m := message{source: r.Source, origin: r.SourceARN}
 	switch r.Source {
 	case sqs:
-		m.id, m.handle, m.body = r.MessageID, r.MessageID, []byte(r.Body)
+		m.id = r.MessageID
+		m.handle = r.MessageID
+		m.body = []byte(r.Body)
 	case sns:
-		m.origin, m.id, m.body = r.SNS.TopicArn, r.SNS.MessageID, []byte(r.SNS.Message)
+		m.origin = r.SNS.TopicArn
+		m.id = r.SNS.MessageID
+		m.body = []byte(r.SNS.Message)
 	case kinesis:
 		// A sequence number is unique only within its shard, which the event's id names.
-		m.id, m.handle = r.EventID+"/"+r.Kinesis.SequenceNumber, r.Kinesis.SequenceNumber
+		m.id = r.EventID + "/" + r.Kinesis.SequenceNumber
+		m.handle = r.Kinesis.SequenceNumber
 		data, err := wire.FromBase64(r.Kinesis.Data)
-		if m.body = []byte(data); err != nil {
+		m.body = []byte(data)
+		if err != nil {
 			m.err = op.Errorf(op.ErrInvalid, "the record's data is not base64")
 		}
 	}
 	return unwrap(m)
 }
 
+// records runs a batch, and replies in the way that its source takes failures.
 func (h *Handler) records(ctx context.Context, records []record) ([]byte, error) {
-	source, messages := records[0].Source, make([]message, len(records))
+	source := records[0].Source
+	known := source == sqs || source == sns || source == kinesis
+	messages := make([]message, len(records))
 	for i, r := range records {
-		if r.Source != source || source != sqs && source != sns && source != kinesis {
+		if !known || r.Source != source {
 			return nil, h.unknown(ctx, fmt.Sprintf(" source %.40q", r.Source))
 		}
 		messages[i] = r.message()
@@ -101,7 +110,10 @@ func (h *Handler) deliverInOrder(ctx context.Context, messages []*message, stops
 	for _, m := range messages {
 		if stopped != nil {
 			m.err = stopped
-		} else if h.deliver(ctx, m); m.err != nil && stops(m.err) {
+			continue
+		}
+		h.deliver(ctx, m)
+		if m.err != nil && stops(m.err) {
 			stopped = m.err
 		}
 	}

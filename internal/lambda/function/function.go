@@ -1,5 +1,9 @@
 // Package function is the kv Lambda: it wires the parts, and hands each
 // invocation to the one that understands it.
+//
+// New runs once, in Lambda's init phase: it reads the settings, opens the engine (engine.go)
+// and builds the manager. Invoke offers each payload to the gateway, which takes HTTP events,
+// and gives any other to the events handler.
 package function
 
 import (
@@ -65,7 +69,8 @@ func build(get func(string) string, log *slog.Logger) (*Function, error) {
 	options := httpapi.Options{Origins: s.Origins, Log: log, Observe: s.AccessLog(log)}
 	extras := []core.Option{core.WithWarmStores(cmp.Or(s.MemoryBytes, capacity/8)), core.WithWaiting(neverWait)}
 	if inMemory && !samLocal {
-		options.Warning, extras = scratchWarning, append(extras, core.AsScratch())
+		options.Warning = scratchWarning
+		extras = append(extras, core.AsScratch())
 		log.Warn(scratchWarning)
 	}
 	manager, err := s.Manager(engine, log, s.Maintains(true), extras...)
@@ -117,7 +122,8 @@ func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	if deadline, ok := ctx.Deadline(); ok {
 		// Work stops in time to answer: past the deadline, Lambda kills the container.
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Second, time.Until(deadline)/5)))
+		margin := min(time.Second, time.Until(deadline)/5)
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-margin))
 		defer cancel()
 	}
 	if f.unscheduled {
@@ -126,15 +132,22 @@ func (f *Function) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 			requestlog.Maintenance(ctx, f.events.Log, err)
 		}
 	}
-	reply, isHTTP, err := f.gateway.Serve(ctx, payload)
-	if !isHTTP && f.fault != nil {
-		err = f.fault
-	} else if !isHTTP {
-		reply, err = f.events.Handle(ctx, payload)
-	}
+	reply, err := f.dispatch(ctx, payload)
 	if err != nil {
+		// This is the one type of error whose name Lambda does not take from Go.
 		e := op.AsError(err)
 		return nil, messages.InvokeResponse_Error{Type: string(e.Code), Message: e.Message}
 	}
 	return reply, nil
+}
+
+func (f *Function) dispatch(ctx context.Context, payload []byte) ([]byte, error) {
+	reply, isHTTP, err := f.gateway.Serve(ctx, payload)
+	if isHTTP {
+		return reply, err
+	}
+	if f.fault != nil {
+		return nil, f.fault
+	}
+	return f.events.Handle(ctx, payload)
 }

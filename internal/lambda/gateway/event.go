@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,7 +36,12 @@ type event struct {
 	} `json:"requestContext"`
 }
 
-func (e *event) isV2() bool { return e.Version == "2.0" }
+func (e *event) isV2() bool   { return e.Version == "2.0" }
+func (e *event) isREST() bool { return e.Version == "" }
+
+func (e *event) isFunctionURL() bool {
+	return strings.Contains(e.RequestContext.DomainName, ".lambda-url.")
+}
 
 func (e *event) method() string {
 	if e.isV2() {
@@ -59,8 +63,8 @@ func (e *event) path(samLocal bool) (string, error) {
 	if damaged(path) {
 		return "", op.Errorf(op.ErrInvalid, "the path holds U+FFFD, so the gateway may have damaged its bytes; name the key as /_/b64/{base64url}")
 	}
-	encoded := !samLocal && (e.Version == "" || strings.Contains(e.RequestContext.DomainName, ".lambda-url."))
 	path = e.withoutBase(path)
+	encoded := !samLocal && (e.isREST() || e.isFunctionURL())
 	if !encoded {
 		return path, nil
 	}
@@ -71,22 +75,31 @@ func (e *event) path(samLocal bool) (string, error) {
 	return decoded, nil
 }
 
-// withoutBase removes a stage or a custom domain's base path. The proxy
-// parameter holds neither, but it loses slashes, so it serves only to find where
-// the key begins.
+// withoutBase removes a stage or a custom domain's base path.
 func (e *event) withoutBase(path string) string {
-	if e.PathParameters.Proxy == nil {
-		if e.Resource == "/" || strings.HasSuffix(e.RouteKey, " /") {
-			return "/"
-		}
-		// An HTTP API's default route has no parameter, and keeps a named stage.
-		rest, found := strings.CutPrefix(path, "/"+e.RequestContext.Stage)
-		if e.Version != "" && found && !slices.Contains([]string{"", "$default"}, e.RequestContext.Stage) && (rest == "" || rest[0] == '/') {
-			return rest
-		}
+	switch {
+	case e.PathParameters.Proxy != nil:
+		return matchingSuffix(path, *e.PathParameters.Proxy)
+	case e.Resource == "/" || strings.HasSuffix(e.RouteKey, " /"):
+		return "/"
+	}
+	// An HTTP API's default route has no parameter, and keeps a named stage.
+	stage := e.RequestContext.Stage
+	if e.isREST() || stage == "" || stage == "$default" {
 		return path
 	}
-	proxy := strings.Trim(*e.PathParameters.Proxy, "/")
+	rest, found := strings.CutPrefix(path, "/"+stage)
+	if found && (rest == "" || rest[0] == '/') {
+		return rest
+	}
+	return path
+}
+
+// matchingSuffix drops leading segments from path until the rest is what the route's proxy parameter
+// holds. That has no stage or base path, but it loses slashes and may be decoded, so it serves only
+// to find where the key begins. If nothing matches, the result is the whole path.
+func matchingSuffix(path, proxy string) string {
+	proxy = strings.Trim(proxy, "/")
 	for rest := path; rest != ""; {
 		if strings.Trim(rest, "/") == proxy {
 			return rest
@@ -103,20 +116,28 @@ func (e *event) withoutBase(path string) string {
 	return path
 }
 
-// query returns the request's query string, encoded.
+// query returns the request's query string, encoded. A 1.0 event has it only decoded.
 func (e *event) query() (string, error) {
-	encoded, values := e.RawQuery, url.Values(e.MultiQuery)
+	encoded := e.RawQuery
+	lostBytes := damaged(encoded)
 	if !e.isV2() {
-		if len(values) == 0 && len(e.Query) > 0 {
-			values = url.Values{}
-			for name, value := range e.Query {
-				values.Set(name, value)
-			}
-		}
-		encoded = values.Encode()
+		encoded = e.decodedQuery().Encode()
+		lostBytes = strings.Contains(encoded, "%EF%BF%BD") // U+FFFD
 	}
-	if damaged(encoded) || !e.isV2() && strings.Contains(encoded, "%EF%BF%BD") {
+	if lostBytes {
 		return "", op.Errorf(op.ErrInvalid, "the query holds U+FFFD, so the gateway may have damaged its bytes; send them in base64url, as in prefix64")
 	}
 	return encoded, nil
+}
+
+// decodedQuery prefers the form that keeps repeated parameters.
+func (e *event) decodedQuery() url.Values {
+	if len(e.MultiQuery) > 0 || len(e.Query) == 0 {
+		return e.MultiQuery
+	}
+	values := url.Values{}
+	for name, value := range e.Query {
+		values.Set(name, value)
+	}
+	return values
 }

@@ -41,7 +41,8 @@ func (g *Gateway) Serve(ctx context.Context, payload []byte) (reply []byte, isHT
 	}
 	w := proxy.NewProxyResponseWriter()
 	r, fault := g.request(ctx, &e)
-	if fault = cmp.Or(g.Fault, fault); fault != nil {
+	fault = cmp.Or(g.Fault, fault)
+	if fault != nil {
 		g.Handler.Refuse(w, r, fault)
 	} else {
 		g.Handler.ServeHTTP(w, r)
@@ -67,11 +68,14 @@ func (g *Gateway) request(ctx context.Context, e *event) (*http.Request, error) 
 	var accessor proxy.RequestAccessor
 	// The library prints the path of a request that it cannot build.
 	if strings.Trim(converted.HTTPMethod, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
-		converted.HTTPMethod, fault = http.MethodPost, op.Errorf(op.ErrMethodNotAllowed, "%.16q is not an HTTP method", e.method())
+		converted.HTTPMethod = http.MethodPost
+		fault = op.Errorf(op.ErrMethodNotAllowed, "%.16q is not an HTTP method", e.method())
 	}
 	r, err := accessor.EventToRequest(converted)
 	if err != nil {
-		converted.Path, converted.Body, fault = "/", "", op.Errorf(op.ErrInvalid, "the event's body is not the base64 that it claims to be")
+		converted.Path = "/"
+		converted.Body = ""
+		fault = op.Errorf(op.ErrInvalid, "the event's body is not the base64 that it claims to be")
 		r, _ = accessor.EventToRequest(converted) // nothing is left that could fail
 	}
 	if header != nil {
@@ -96,19 +100,35 @@ func encode(response *events.APIGatewayProxyResponse) []byte {
 	const longestEscape = len(`\u0000`)
 	if !response.IsBase64Encoded && len(response.Body) > op.MaxReply/longestEscape {
 		if size, _, _ := wire.EscapedSize(response.Body); size > op.MaxReply {
-			response.Body, response.IsBase64Encoded = wire.Base64(response.Body), true
+			response.Body = wire.Base64(response.Body)
+			response.IsBase64Encoded = true
 		}
 	}
 	// Appending spares a cold start the reflection, and a large body its copies.
 	reply := make([]byte, 0, 512+len(response.Body)+len(response.Body)/8)
-	reply = strconv.AppendInt(append(reply, `{"statusCode":`...), int64(response.StatusCode), 10)
-	reply = strconv.AppendBool(append(reply, `,"isBase64Encoded":`...), response.IsBase64Encoded)
-	reply = append(reply, `,"headers":{`...)
-	for name, values := range response.MultiValueHeaders {
-		if name != "Connection" { // the gateway's own business
-			reply = append(wire.AppendQuote(append(wire.AppendQuote(reply, name), ':'), strings.Join(values, ", ")), ',')
+	reply = append(reply, `{"statusCode":`...)
+	reply = strconv.AppendInt(reply, int64(response.StatusCode), 10)
+	reply = append(reply, `,"isBase64Encoded":`...)
+	reply = strconv.AppendBool(reply, response.IsBase64Encoded)
+	reply = append(reply, `,"headers":`...)
+	reply = appendHeaders(reply, response.MultiValueHeaders)
+	reply = append(reply, `,"body":`...)
+	reply = wire.AppendQuote(reply, response.Body)
+	return append(reply, '}')
+}
+
+// appendHeaders appends a JSON object with one string for each header.
+func appendHeaders(b []byte, header http.Header) []byte {
+	b = append(b, '{')
+	for name, values := range header {
+		if name == "Connection" { // the gateway's own business
+			continue
 		}
+		b = wire.AppendQuote(b, name)
+		b = append(b, ':')
+		b = wire.AppendQuote(b, strings.Join(values, ", "))
+		b = append(b, ',')
 	}
-	reply = append(bytes.TrimSuffix(reply, []byte(",")), `},"body":`...)
-	return append(wire.AppendQuote(reply, response.Body), '}')
+	b = bytes.TrimSuffix(b, []byte(","))
+	return append(b, '}')
 }

@@ -3,6 +3,7 @@ package gateway
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -14,8 +15,10 @@ import (
 // only the second form keeps repeated ones, so there the first is not decoded.
 func (e *event) header() (http.Header, error) {
 	all := e.MultiHeaders
-	if len(all) == 0 && len(e.Headers) > 0 && wire.Unmarshal(e.Headers, &all) != nil {
-		return nil, op.Errorf(op.ErrInvalid, `the event's "headers" must be an object of strings`)
+	if len(all) == 0 && len(e.Headers) > 0 {
+		if err := wire.Unmarshal(e.Headers, &all); err != nil {
+			return nil, op.Errorf(op.ErrInvalid, `the event's "headers" must be an object of strings`)
+		}
 	}
 	return http.Header(all), nil
 }
@@ -43,11 +46,14 @@ func (h *headers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		if err != nil {
 			return err
 		}
-		name, first := http.CanonicalHeaderKey(token.String()), len(values)
-		if values, err = appendValues(append(values, (*h)[name]...), d); err != nil {
+		name := http.CanonicalHeaderKey(token.String())
+		first := len(values)
+		values = append(values, (*h)[name]...) // the name may have come before, in another case
+		values, err = appendValues(values, d)
+		if err != nil {
 			return err
 		}
-		(*h)[name] = values[first:len(values):len(values)]
+		(*h)[name] = slices.Clip(values[first:])
 	}
 	_, err = d.ReadToken()
 	return err
@@ -55,7 +61,8 @@ func (h *headers) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 
 // appendValues reads a string, or a list of them. A null counts as an empty string.
 func appendValues(values []string, d *jsontext.Decoder) ([]string, error) {
-	for depth := d.StackDepth(); ; {
+	depth := d.StackDepth()
+	for {
 		token, err := d.ReadToken()
 		switch kind := token.Kind(); {
 		case err != nil:

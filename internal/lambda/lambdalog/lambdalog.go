@@ -1,4 +1,5 @@
-// Package lambdalog is the Lambdas' logger.
+// Package lambdalog is the Lambdas' logger. It adds the invocation's id to each line, and makes
+// a line that names a requestlog.Metric count in CloudWatch.
 package lambdalog
 
 import (
