@@ -16,6 +16,7 @@ const pollInterval = time.Second
 
 // Watch yields each change once, oldest first, from o.After or o.Cursor, or else from the store's
 // first answer. It never loses its place. To resume in another process, use WatchPages.
+// Under o.Values it also fetches the values that are too large for a page.
 //
 // It rides out failures of the network and the store in silence. An error that a person must mend,
 // such as a revoked token, is yielded, and Watch tries again if the loop goes on. Only op.ErrGone
@@ -112,7 +113,7 @@ func (w *watcher) fetch(ctx context.Context) (*op.ChangesPage, time.Duration, er
 		o.Wait = 0
 	}
 	sent := time.Now()
-	page, err := w.client.Changes(ctx, o)
+	page, err := w.client.changesWithValues(ctx, o)
 	if fromNow && errors.Is(err, op.ErrJournalNotReady) {
 		w.next.After = op.AtTime(time.Unix(0, 0).UTC()) // its beginning, which is still to come
 	}

@@ -160,6 +160,13 @@ class Ranges(ClientCase):
         )
         self.assertEqual(self.kv.query_count("orders", eq=["b"], start=3), 2)
 
+    def test_an_index_with_escapes_shows_its_fields_as_they_were_given(self):
+        one = self.kv.create_index("one", r"a\.b", prefix="e:", escapes=True)
+        self.addCleanup(self.kv.drop_index, "one")
+        two = self.kv.create_index("two", fields=[r"a\.b", "c"], prefix="e:", escapes=True)
+        self.addCleanup(self.kv.drop_index, "two")
+        self.assertEqual([one.field, one.escapes, two.fields], [r"a\.b", True, [r"a\.b", "c"]])
+
     def test_parts_add_up(self):
         def part(keys, **more):
             return {"keys": keys, "bytes": 1, "groups": [{"prefix": "a/", "keys": keys, "bytes": 1}]} | more
@@ -179,6 +186,7 @@ class Ranges(ClientCase):
         self.assertNotIn(second.token, repr(second))
         self.assertEqual(self.line.client(token=second.token).whoami().prefix, "\udcff")
         self.fails("unauthorized", self.line.client(token=first.token).whoami)
+        self.assertGreater(self.kv.rotate_token("python").grace_until, datetime.now(timezone.utc))
 
 
 class Journals(ClientCase):

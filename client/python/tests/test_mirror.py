@@ -56,6 +56,7 @@ class Mirrors(unittest.TestCase):
 
     def test_a_failure_is_told_and_loses_no_change(self):
         line = Line()
+        self.addCleanup(line.close)
         errors = queue.Queue()
         failures = [refusal(500, "internal")]
 

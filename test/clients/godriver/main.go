@@ -63,8 +63,11 @@ func (d *driver) answer(ctx context.Context, request []byte) (any, error) {
 	if err := json.Unmarshal(request, &kind); err != nil {
 		return nil, err
 	}
-	if kind.Op == "batch" {
+	switch kind.Op {
+	case "batch":
 		return d.batch(ctx, request)
+	case "watch":
+		return d.watch(ctx, request)
 	}
 	if _, err := op.New(kind.Op); err == nil {
 		return d.operate(ctx, request)

@@ -42,6 +42,6 @@ def read_record(kind: type[Record], data: Fields, **ready: Any) -> Record:
         if name + "64" in data:
             ready[name] = to_key(base64.b64decode(data[name + "64"]))
         elif name in data:
-            is_time = name in ("modified", "expires", "created", "at")
+            is_time = name in ("modified", "expires", "created", "at", "grace_until")
             ready[name] = read_time(data[name]) if is_time else data[name]
     return kind(**ready)

@@ -19,6 +19,8 @@ class Token:
     created: datetime | None = None
     expires: datetime | None = None
     default_ttl: float | None = None
+    grace_until: datetime | None = None
+    """Until when the secret from before a rotation still works."""
     token: str = field(default="", repr=False)
     """The secret, which only `create_token` and `rotate_token` show."""
 
