@@ -7,6 +7,14 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 )
 
+func indexRows() []anyRow {
+	return []anyRow{
+		request((*Manager).createIndex).logged(adminWrite, func(o *op.IndexCreate) string { return o.Name }),
+		request((*Manager).listIndexes),
+		request((*Manager).dropIndex).logged(adminWrite, func(o *op.IndexDrop) string { return o.Name }),
+	}
+}
+
 func (m *Manager) createIndex(ctx context.Context, _ Caller, o *op.IndexCreate) (created *op.Index, err error) {
 	if err := m.refuseScratch("an index"); err != nil {
 		return nil, err

@@ -12,6 +12,15 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
+func journalRows() []anyRow {
+	return []anyRow{
+		request((*Manager).createJournal).logged(adminWrite, func(o *op.JournalCreate) string { return o.Name }),
+		request((*Manager).listJournals),
+		request((*Manager).dropJournal).logged(adminWrite, func(o *op.JournalDrop) string { return o.Name }),
+		request((*Manager).erase).logged(adminWrite, func(*op.JournalErase) string { return "" }),
+	}
+}
+
 func (m *Manager) journals() history.Service {
 	return history.Service{Store: m.store, Runner: m.runner, Watchers: &m.watchers}
 }

@@ -3,15 +3,16 @@ package core
 import (
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/ringkv/ringkv/core/internal/write"
 	"github.com/ringkv/ringkv/core/op"
 )
 
 // operations returns the row of every operation. One that has none is refused.
-// The access that each needs, and whether it writes, op.Describe tells.
+// A row only names the function that runs it: op.Describe tells what it needs and does.
 func operations() table {
-	return newTable(
+	rows := []anyRow{
 		member(getMember).alone(pipelined((*Request).get)),
 		member(putMember),
 		member(deleteMember),
@@ -25,24 +26,13 @@ func operations() table {
 		request((*Manager).count),
 		request((*Manager).purge).logged("purge", purgeSubject),
 		request((*Manager).query),
-		request((*Manager).createIndex).logged(adminWrite, func(o *op.IndexCreate) string { return o.Name }),
-		request((*Manager).listIndexes),
-		request((*Manager).dropIndex).logged(adminWrite, func(o *op.IndexDrop) string { return o.Name }),
 		request((*Manager).history),
-		pipelined((*Request).changes).waiting(),
+		pipelined((*Request).changes),
 		request((*Manager).revert),
-		request((*Manager).createJournal).logged(adminWrite, func(o *op.JournalCreate) string { return o.Name }),
-		request((*Manager).listJournals),
-		request((*Manager).dropJournal).logged(adminWrite, func(o *op.JournalDrop) string { return o.Name }),
-		request((*Manager).erase).logged(adminWrite, func(*op.JournalErase) string { return "" }),
-		request((*Manager).createToken).logged(adminWrite, func(o *op.TokenCreate) string { return o.Name }),
-		request((*Manager).listTokens),
-		request((*Manager).rotateToken).logged(adminWrite, func(o *op.TokenRotate) string { return o.Name }),
-		request((*Manager).revokeToken).logged(adminWrite, func(o *op.TokenRevoke) string { return o.Name }),
-		request((*Manager).whoAmI),
 		request((*Manager).ring),
 		request((*Manager).maintain).logged(adminWrite, func(*op.Maintain) string { return "" }).forSchedule(),
-	)
+	}
+	return newTable(slices.Concat(rows, indexRows(), journalRows(), tokenRows())...)
 }
 
 const adminWrite = "admin write"
@@ -50,7 +40,7 @@ const adminWrite = "admin write"
 // A table holds rows by the exact type of their operation.
 type table map[reflect.Type]*row
 
-func newTable(rows ...interface{ untyped() *row }) table {
+func newTable(rows ...anyRow) table {
 	t := table{}
 	for _, r := range rows {
 		t[r.untyped().of] = r.untyped()
@@ -73,9 +63,10 @@ type row struct {
 	subject func(op.Op) string
 	// scheduled lets an invocation without a token run it, also in a message.
 	scheduled bool
-	// waits is set if it can outlast other requests, and so bounds its own calls.
-	waits bool
 }
+
+// An anyRow is a rowFor of any operation.
+type anyRow interface{ untyped() *row }
 
 // A rowFor builds the row of the operation O, and has the compiler check the row's functions against it.
 type rowFor[O op.Op] struct{ *row }
@@ -117,10 +108,5 @@ func (r rowFor[O]) logged(message string, subject func(O) string) rowFor[O] {
 
 func (r rowFor[O]) forSchedule() rowFor[O] {
 	r.scheduled = true
-	return r
-}
-
-func (r rowFor[O]) waiting() rowFor[O] {
-	r.waits = true
 	return r
 }

@@ -127,7 +127,7 @@ func (r *Request) authorize(o op.Op) (*row, error) {
 }
 
 func (r *Request) run(ctx context.Context, row *row, o op.Op) (any, error) {
-	if !row.waits {
+	if !op.Describe(o).Waits { // one that waits bounds its own calls
 		var cancel context.CancelFunc
 		ctx, cancel = r.manager.store.Bounded(ctx)
 		defer cancel()

@@ -6,6 +6,16 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 )
 
+func tokenRows() []anyRow {
+	return []anyRow{
+		request((*Manager).createToken).logged(adminWrite, func(o *op.TokenCreate) string { return o.Name }),
+		request((*Manager).listTokens),
+		request((*Manager).rotateToken).logged(adminWrite, func(o *op.TokenRotate) string { return o.Name }),
+		request((*Manager).revokeToken).logged(adminWrite, func(o *op.TokenRevoke) string { return o.Name }),
+		request((*Manager).whoAmI),
+	}
+}
+
 func (m *Manager) createToken(ctx context.Context, _ Caller, o *op.TokenCreate) (*op.Token, error) {
 	if err := m.refuseScratch("a token"); err != nil {
 		return nil, err
