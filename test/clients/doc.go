@@ -20,6 +20,9 @@
 //	list, query, history  walk all pages of limit, and reply with one page and no cursor
 //	count, purge, revert  go on while there is a cursor, and reply with the sum of the parts
 //
+// A driver finds any other operation's method by its name, so a new one needs no code there:
+// token.rotate is rotateToken, and token.list is tokens, each in the language's own case.
+//
 // These requests are the driver's own:
 //
 //	{"op":"connect","url":U,"token":T,"attempts":N,"timeout":SECONDS}

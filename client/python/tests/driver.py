@@ -11,19 +11,6 @@ from datetime import datetime
 
 from ringkv import AsyncRingKV, Count, Entry, RingKV, RingKVError, ops
 
-METHODS = {
-    "index.create": "create_index",
-    "index.list": "indexes",
-    "index.drop": "drop_index",
-    "journal.create": "create_journal",
-    "journal.list": "journals",
-    "journal.drop": "drop_journal",
-    "journal.erase": "erase_history",
-    "token.create": "create_token",
-    "token.list": "tokens",
-    "token.rotate": "rotate_token",
-    "token.revoke": "revoke_token",
-}
 # The API's field for a result that the client returns bare.
 WRAPPERS = {
     "list": "entries",
@@ -31,10 +18,17 @@ WRAPPERS = {
     "query_count": "count",
     "history": "changes",
     "purge": "deleted",
-    "indexes": "indexes",
-    "journals": "journals",
-    "tokens": "tokens",
 }
+
+
+def method_of(kind):
+    """The client's method for an operation, by the rule in doc.go."""
+    noun, _, verb = kind.partition(".")
+    if kind == "journal.erase":
+        return "erase_history"
+    if verb == "list":
+        return noun + ("es" if noun.endswith("x") else "s")
+    return f"{verb}_{noun}" if verb else noun
 
 
 def arguments(request):
@@ -145,7 +139,7 @@ class Driver:
                 results = [member_data(op, result) for op, result in zip(members, results, strict=True)]
                 return {"results": results if kind == "txn" else [as_reply(result) for result in results]}
             case _:
-                return await self.operation(METHODS.get(kind, kind), named)
+                return await self.operation(method_of(kind), named)
         return {}
 
     async def operation(self, method, named):
@@ -157,6 +151,8 @@ class Driver:
             return {"entries": result} | spelled("prefixes", folders)
         if method in WRAPPERS:
             return {WRAPPERS[method]: result}
+        if isinstance(result, list):
+            return {method: result}
         return {} if result is None and method != "get" else result
 
 

@@ -18,81 +18,29 @@ func (d *driver) operate(ctx context.Context, request []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch kv := d.kv; o := o.(type) {
-	case *op.Get:
-		return kv.Get(ctx, *o)
-	case *op.Put:
-		return kv.Put(ctx, *o)
-	case *op.Delete:
-		return kv.Delete(ctx, *o)
-	case *op.Incr:
-		return kv.Incr(ctx, *o)
-	case *op.Touch:
-		return kv.Touch(ctx, *o)
-	case *op.Patch:
-		return kv.Patch(ctx, *o)
-	case *op.Check:
-		return kv.Check(ctx, *o)
+	// These are the operations whose replies the protocol puts together from parts.
+	switch o := o.(type) {
 	case *op.Txn:
-		results, err := kv.Txn(ctx, *o)
+		results, err := d.kv.Txn(ctx, *o)
 		return op.Results{Results: results}, err
 	case *op.List:
 		return d.list(ctx, *o)
-	case *op.Count:
-		return kv.Count(ctx, *o)
 	case *op.Purge:
 		return d.purge(ctx, *o)
 	case *op.Query:
 		if o.Count {
-			n, err := kv.CountMatches(ctx, *o)
+			n, err := d.kv.CountMatches(ctx, *o)
 			return op.Tally{Count: n}, err
 		}
-		return collect("entries", kv.Matches(ctx, *o))
+		return collect("entries", d.kv.Matches(ctx, *o))
 	case *op.History:
-		return collect("changes", kv.PastChanges(ctx, *o))
-	case *op.Changes:
-		return kv.Changes(ctx, *o)
+		return collect("changes", d.kv.PastChanges(ctx, *o))
 	case *op.Revert:
 		return d.revert(ctx, *o)
-	}
-	return d.administer(ctx, o)
-}
-
-func (d *driver) administer(ctx context.Context, o op.Op) (any, error) {
-	switch kv := d.kv; o := o.(type) {
-	case *op.IndexCreate:
-		return kv.CreateIndex(ctx, *o)
-	case *op.IndexList:
-		indexes, err := kv.Indexes(ctx)
-		return op.Indexes{Indexes: indexes}, err
-	case *op.IndexDrop:
-		return kv.DropIndex(ctx, o.Name)
-	case *op.JournalCreate:
-		return kv.CreateJournal(ctx, *o)
-	case *op.JournalList:
-		journals, err := kv.Journals(ctx)
-		return op.Journals{Journals: journals}, err
-	case *op.JournalDrop:
-		return kv.DropJournal(ctx, o.Name)
 	case *op.JournalErase:
-		return op.Erased{Key: o.Key}, kv.EraseHistory(ctx, o.Key)
-	case *op.TokenCreate:
-		return kv.CreateToken(ctx, *o)
-	case *op.TokenList:
-		tokens, err := kv.Tokens(ctx)
-		return op.Tokens{Tokens: tokens}, err
-	case *op.TokenRotate:
-		return kv.RotateToken(ctx, *o)
-	case *op.TokenRevoke:
-		return kv.RevokeToken(ctx, o.Name)
-	case *op.WhoAmI:
-		return kv.WhoAmI(ctx)
-	case *op.Ring:
-		return kv.Ring(ctx, *o)
-	case *op.Maintain:
-		return kv.Maintain(ctx)
+		return op.Erased{Key: o.Key}, d.kv.EraseHistory(ctx, o.Key)
 	}
-	return nil, op.Errorf(op.ErrInternal, "the driver has no call for %s", o.Kind())
+	return d.callByName(ctx, o)
 }
 
 func collect[T any](name string, items iter.Seq2[T, error]) (any, error) {

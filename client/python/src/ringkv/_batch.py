@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ._errors import RingKVError, after_doubt, has_code, is_passing, read_error
+from ._generated import operations
 from ._groups import members_of, post_group, read_result
 from ._keys import send_put
-from ._reading import Fields
 from ._sending import Plan, Settings, as_unavailable, rest
 from ._wire import MAX_IDEMPOTENCY_KEY, MAX_MEMBERS, MAX_REQUEST, to_bytes, to_json
 from .ops import Op
+
+if TYPE_CHECKING:
+    from ._generated import wire
 
 _MEMBERS_BUDGET = MAX_REQUEST - 2048
 """The bytes of a request that its members may take. The rest is for the idempotency key."""
@@ -125,15 +128,15 @@ def _put_alone(settings: Settings, slot: _Slot, idempotency_key: str | None) -> 
 
 
 def _send(settings: Settings, slots: list[_Slot], idempotency_key: str | None) -> Plan[None]:
-    reply = yield from post_group(settings, "batch", [slot.op for slot in slots], idempotency_key)
+    reply = yield from post_group(settings, operations.BATCH, [slot.op for slot in slots], idempotency_key)
     for slot, outcome in zip(slots, reply.data["results"], strict=True):
         if slot.is_open:
             slot.record(_read_outcome(slot.op, outcome), reply_was_lost=reply.after_doubt)
 
 
-def _read_outcome(op: Op, outcome: Fields) -> Any:
+def _read_outcome(op: Op, outcome: "wire.ResultReply | wire.Error") -> Any:
     if "data" in outcome:
-        return read_result(op, outcome["data"])
+        return read_result(op, cast("wire.ResultReply", outcome)["data"])
     if op.kind == "get" and outcome["code"] == "not_found":
         return None
     return read_error(outcome)

@@ -3,9 +3,12 @@
 import json
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from ._reading import Fields, read_bytes, read_record
+from ._reading import Data, read_bytes, read_record
+
+if TYPE_CHECKING:
+    from ._generated import wire
 
 _LARGEST_IN_A_CHANGE = 32 << 10
 
@@ -87,17 +90,17 @@ class Change(Keyed):
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
-def read_as(kind: type[AnyEntry], data: Fields) -> AnyEntry:
+def read_as(kind: type[AnyEntry], data: Data) -> AnyEntry:
     return read_record(kind, data, _value=read_bytes(data, "value"))
 
 
-def read_entry(data: Fields) -> Entry:
+def read_entry(data: "wire.Entry | wire.Summary | wire.Result") -> Entry:
     return read_as(Entry, data)
 
 
-def entry_in(data: Fields, name: str) -> Entry | None:
-    return read_entry(data[name]) if data.get(name) else None
+def entry_if_any(data: "wire.Summary | None") -> Entry | None:
+    return read_entry(data) if data else None
 
 
-def read_change(data: Fields) -> Change:
-    return read_record(Change, data, entry=entry_in(data, "entry"), previous=entry_in(data, "previous"))
+def read_change(data: "wire.Change") -> Change:
+    return read_record(Change, data, entry=entry_if_any(data.get("entry")), previous=entry_if_any(data.get("previous")))

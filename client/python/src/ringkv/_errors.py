@@ -1,9 +1,11 @@
 """The one exception, and what its codes mean to a caller that may send again."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ._entries import Entry, entry_in
-from ._reading import Fields
+from ._entries import Entry, entry_if_any
+
+if TYPE_CHECKING:
+    from ._generated import wire
 
 _CODES_BY_STATUS = {
     400: "invalid",
@@ -59,12 +61,12 @@ class ForeignReplyError(RingKVError):
     """A reply that is not the store's, such as a gateway's."""
 
 
-def read_error(data: Fields, status: int | None = None) -> RingKVError:
+def read_error(data: "wire.Error", status: int | None = None) -> RingKVError:
     return RingKVError(
         data["code"],
         data["error"],
         status=status,
-        current=entry_in(data, "current"),
+        current=entry_if_any(data.get("current")),
         member=data.get("member"),
         index=data.get("index"),
     )

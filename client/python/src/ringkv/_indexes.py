@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ._entries import Entry
+from ._generated import operations
 from ._ranges import Page, read_page
-from ._reading import Fields, read_record
-from ._sending import Effect, Plan, Settings, Stream, call, parts, walk
+from ._reading import read_record
+from ._sending import Plan, Settings, Stream, call, parts, walk
 from ._wire import Key, given, keys
+
+if TYPE_CHECKING:
+    from ._generated import wire
 
 Bound = str | float | bool
 """A value of an indexed field."""
@@ -29,7 +33,7 @@ class Index:
     error: str | None = None
 
 
-def _read_index(data: Fields) -> Index:
+def _read_index(data: "wire.Index") -> Index:
     """An index with `escapes` comes with `paths` in place of `field` or `fields`."""
     match data.get("paths"):
         case [path]:
@@ -59,18 +63,18 @@ def create_index(
     flags = {"each": each, "unique": unique, "clustered": clustered, "ignore_case": ignore_case, "escapes": escapes}
     definition = given(name=name, field=field, fields=fields) | keys(prefix=prefix)
     definition |= {flag: True for flag, is_set in flags.items() if is_set}
-    return _read_index((yield from call(settings, "index.create", definition, Effect.WRITES)))
+    return _read_index((yield from call(settings, operations.INDEX_CREATE, definition)))
 
 
 def indexes(settings: Settings) -> Plan[list[Index]]:
     """The indexes and their states."""
-    data = yield from call(settings, "index.list", {}, Effect.READS)
+    data = yield from call(settings, operations.INDEX_LIST, {})
     return [_read_index(index) for index in data["indexes"]]
 
 
 def drop_index(settings: Settings, name: str) -> Plan[Index]:
     """Drops an index, and returns it as it was."""
-    return _read_index((yield from call(settings, "index.drop", {"name": name}, Effect.WRITES)))
+    return _read_index((yield from call(settings, operations.INDEX_DROP, {"name": name})))
 
 
 def query_page(
@@ -88,7 +92,7 @@ def query_page(
     """One page of entries, with their values, in an index's order. With several fields, `eq` lists the leading ones."""
     fields = given(index=index, eq=eq, prefix=prefix, start=start, end=end)
     fields |= given(reverse=reverse or None, limit=limit, cursor=cursor)
-    return read_page((yield from call(settings, "query", fields, Effect.READS)))
+    return read_page((yield from call(settings, operations.QUERY, fields)))
 
 
 def query(
@@ -123,4 +127,4 @@ def query_count(
 ) -> Plan[int]:
     """How many entries a query has. With `start` or `end` alone, that is a rank."""
     fields = given(index=index, eq=eq, prefix=prefix, start=start, end=end, count=True)
-    return sum(reply["count"] for reply in (yield from parts(settings, "query", fields, Effect.READS)))
+    return sum(reply["count"] for reply in (yield from parts(settings, operations.QUERY, fields)))

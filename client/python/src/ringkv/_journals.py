@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ._entries import Change, Keyed, read_change
-from ._reading import Fields, read_keys, read_record
-from ._sending import Effect, Plan, Settings, Stream, call, parts, walk
+from ._generated import operations
+from ._reading import read_keys, read_record
+from ._sending import Plan, Settings, Stream, call, parts, walk
 from ._wire import Duration, Key, given, keys, to_seconds
+
+if TYPE_CHECKING:
+    from ._generated import wire
 
 Moment = int | datetime | str
 """A revision, or a time, which means the last revision at or before it."""
@@ -46,7 +50,7 @@ class Reverted:
     revision: int
 
 
-def _read_page(data: Fields) -> ChangePage:
+def _read_page(data: "wire.History | wire.Changes") -> ChangePage:
     return read_record(ChangePage, data, changes=[read_change(change) for change in data["changes"]])
 
 
@@ -55,23 +59,23 @@ def create_journal(
 ) -> Plan[Journal]:
     """Records every change of the keys under a prefix, from the moment that the journal is `ready`."""
     fields = given(name=name, keep=keep) | keys(prefix=prefix)
-    return read_record(Journal, (yield from call(settings, "journal.create", fields, Effect.WRITES)))
+    return read_record(Journal, (yield from call(settings, operations.JOURNAL_CREATE, fields)))
 
 
 def journals(settings: Settings) -> Plan[list[Journal]]:
     """The journals and their states."""
-    data = yield from call(settings, "journal.list", {}, Effect.READS)
+    data = yield from call(settings, operations.JOURNAL_LIST, {})
     return [read_record(Journal, journal) for journal in data["journals"]]
 
 
 def drop_journal(settings: Settings, name: str) -> Plan[Journal]:
     """Drops a journal with its changes, and returns it as it was."""
-    return read_record(Journal, (yield from call(settings, "journal.drop", {"name": name}, Effect.WRITES)))
+    return read_record(Journal, (yield from call(settings, operations.JOURNAL_DROP, {"name": name})))
 
 
 def erase_history(settings: Settings, key: Key) -> Plan[None]:
     """Removes the values, types and metas from all of a key's changes. Replace a leaked value first."""
-    yield from parts(settings, "journal.erase", keys(key=key), Effect.WRITES)
+    yield from parts(settings, operations.JOURNAL_ERASE, keys(key=key))
 
 
 def history_page(
@@ -85,7 +89,7 @@ def history_page(
 ) -> Plan[ChangePage]:
     """One page of the changes of a key or a prefix, newest first."""
     fields = keys(key=key, prefix=prefix) | given(values=values or None, limit=limit, cursor=cursor)
-    return _read_page((yield from call(settings, "history", fields, Effect.READS)))
+    return _read_page((yield from call(settings, operations.HISTORY, fields)))
 
 
 def history(
@@ -122,7 +126,7 @@ def changes(
     fields = keys(key=key, prefix=prefix)
     fields |= given(after=after, cursor=cursor, values=values or None, limit=limit, wait=seconds or None)
     patient = replace(settings, timeout=settings.timeout + max(seconds, 0))
-    return _read_page((yield from call(patient, "changes", fields, Effect.READS)))
+    return _read_page((yield from call(patient, operations.CHANGES, fields)))
 
 
 def revert(
@@ -138,7 +142,7 @@ def revert(
     It is not atomic, so after an error some may have been put back.
     """
     fields = keys(key=key, prefix=prefix) | given(to=to, dry_run=dry_run or None)
-    replies = yield from parts(settings, "revert", fields, Effect.READS if dry_run else Effect.WRITES)
+    replies = yield from parts(settings, operations.REVERT, fields)
     return Reverted(
         reverted=[key for reply in replies for key in read_keys(reply, "reverted")],
         refused=[read_record(Refusal, refusal) for reply in replies for refusal in reply.get("refused") or ()],

@@ -5,21 +5,24 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, TypeVar
 
 import httpx
 
 from . import ops
 from ._entries import Counter, Entry, Stored, read_as, read_entry
 from ._errors import RingKVError
-from ._reading import Fields, read_bytes, read_record, read_time, to_key
-from ._sending import Effect, Plan, Settings, call, effect_of, rest, send
+from ._generated import operations
+from ._operation import Effect, Operation
+from ._reading import read_bytes, read_record, read_time, to_key
+from ._sending import Plan, Settings, call, effect_of, rest, send
 from ._wire import LARGE_BODY, Condition, Duration, Key, given, keys, to_base64, to_json, to_seconds
 
+T = TypeVar("T")
 
-def run(settings: Settings, op: ops.Op, idempotency_key: str | None = None) -> Plan[Fields]:
-    fields = op.fields() | given(idempotency_key=idempotency_key)
-    return call(settings, op.kind, fields, effect_of(op.writes, idempotency_key))
+
+def _run(settings: Settings, operation: Operation[T], op: ops.Op, idempotency_key: str | None = None) -> Plan[T]:
+    return call(settings, operation, op.fields() | given(idempotency_key=idempotency_key))
 
 
 def allowing_age(max_age: Duration) -> dict[str, str]:
@@ -46,12 +49,12 @@ def get(
     try:
         if revision is None and max_age is not None:
             return (yield from _get_aged(settings, op.key, max_age))
-        return read_entry((yield from call(settings, "get", op.fields() | given(revision=revision), Effect.READS)))
+        return read_entry((yield from call(settings, operations.GET, op.fields() | given(revision=revision))))
     except RingKVError as error:
         if error.code != "not_found":
             raise
     if revision is not None:  # a key outside every journal gets not_found too, but must not pass for an absent one
-        yield from call(settings, "changes", keys(key=key), Effect.READS)
+        yield from call(settings, operations.CHANGES, keys(key=key))
     return None
 
 
@@ -89,11 +92,11 @@ def put(
 
 def send_put(settings: Settings, op: ops.Op, idempotency_key: str | None) -> Plan[Stored]:
     if len(op._value or b"") <= LARGE_BODY:
-        return read_record(Stored, (yield from run(settings, op, idempotency_key)))
+        return read_record(Stored, (yield from _run(settings, operations.PUT, op, idempotency_key)))
     # A large value goes as it is, with the rest of the operation in a header.
     others = replace(op, _value=b"").fields() | given(idempotency_key=idempotency_key)
     headers = {"Content-Type": "application/octet-stream", "KV-Fields": to_base64(to_json(others))}
-    reply = yield from send(settings, "PUT", _path(op.key), effect_of(True, idempotency_key), headers, op._value)
+    reply = yield from send(settings, "PUT", _path(op.key), effect_of(operations.PUT, others), headers, op._value)
     return Stored(key=to_key(op.key), version=_version(reply.headers))
 
 
@@ -101,7 +104,7 @@ def delete(
     settings: Settings, key: Key, *, if_: Condition | None = None, idempotency_key: str | None = None
 ) -> Plan[None]:
     """Removes a key, whether or not it exists."""
-    yield from run(settings, ops.delete(key, if_=if_), idempotency_key)
+    yield from _run(settings, operations.DELETE, ops.delete(key, if_=if_), idempotency_key)
 
 
 def incr(
@@ -116,14 +119,14 @@ def incr(
 ) -> Plan[Counter]:
     """Adds to a 64-bit count. A missing key counts from 0, and only then gets `ttl`."""
     op = ops.incr(key, by, min=min, max=max, ttl=ttl)
-    return read_as(Counter, (yield from run(settings, op, idempotency_key)))
+    return read_as(Counter, (yield from _run(settings, operations.INCR, op, idempotency_key)))
 
 
 def touch(
     settings: Settings, key: Key, ttl: Duration, *, if_: Condition | None = None, idempotency_key: str | None = None
 ) -> Plan[Entry]:
     """Sets a live key's expiry, and keeps its version."""
-    return read_entry((yield from run(settings, ops.touch(key, ttl, if_=if_), idempotency_key)))
+    return read_entry((yield from _run(settings, operations.TOUCH, ops.touch(key, ttl, if_=if_), idempotency_key)))
 
 
 def patch(
@@ -143,12 +146,12 @@ def patch(
     With `escapes`, `\.` in a path is a dot in a name, and `\\` a backslash.
     """
     op = ops.patch(key, merge, add=add, escapes=escapes, upsert=upsert, ttl=ttl, if_=if_)
-    return read_entry((yield from run(settings, op, idempotency_key)))
+    return read_entry((yield from _run(settings, operations.PATCH, op, idempotency_key)))
 
 
 def check(settings: Settings, key: Key, if_: Condition) -> Plan[None]:
     """Raises `condition_failed` unless the condition holds."""
-    yield from run(settings, ops.check(key, if_))
+    yield from _run(settings, operations.CHECK, ops.check(key, if_))
 
 
 def update(settings: Settings, key: Key, change: Callable[[Entry | None], Any], *, tries: int = 100) -> Plan[Stored]:

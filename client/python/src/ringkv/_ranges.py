@@ -1,13 +1,19 @@
 """Listing, counting and purging ranges of keys."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from ._entries import Entry, read_entry
+from ._generated import operations
 from ._keys import allowing_age
-from ._reading import Fields, read_bytes, read_keys, to_key
-from ._sending import Effect, Plan, Settings, Stream, call, parts, send, walk
+from ._operation import Effect
+from ._reading import read_bytes, read_keys, to_key
+from ._sending import Plan, Settings, Stream, call, parts, send, walk
 from ._wire import MAX_PAGE, Duration, Key, given, keys, to_base64, to_bytes
+
+if TYPE_CHECKING:
+    from ._generated import wire
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,7 @@ class Count:
     groups: dict[str, "Count"] = field(default_factory=dict)
 
 
-def read_page(data: Fields) -> Page:
+def read_page(data: "wire.Page | wire.Matches") -> Page:
     return Page([read_entry(entry) for entry in data["entries"]], read_keys(data, "prefixes"), data.get("cursor"))
 
 
@@ -49,7 +55,7 @@ def list_page(
     bounds = {"prefix": prefix, "start": start, "end": end, "delimiter": delimiter}
     options = given(reverse=reverse or None, values=values or None, limit=limit, cursor=cursor)
     if max_age is None:
-        return read_page((yield from call(settings, "list", keys(**bounds) | options, Effect.READS)))
+        return read_page((yield from call(settings, operations.LIST, keys(**bounds) | options)))
     query = {name + "64": to_base64(to_bytes(bound)) for name, bound in bounds.items() if bound}
     query |= {name: "true" if value is True else value for name, value in options.items()}
     reply = yield from send(settings, "GET", "/?" + urlencode(query), Effect.READS, allowing_age(max_age))
@@ -105,7 +111,7 @@ def count(
 ) -> Plan[Count]:
     """Counts a range to its end, for which the store reads every key in it."""
     fields = keys(prefix=prefix, start=start, end=end, delimiter=delimiter)
-    replies = yield from parts(settings, "count", fields, Effect.READS)
+    replies = yield from parts(settings, operations.COUNT, fields)
     groups: dict[str, Count] = {}
     for group in (group for reply in replies for group in reply.get("groups") or ()):
         folder = to_key(read_bytes(group, "prefix") or b"")
@@ -120,4 +126,4 @@ def purge(settings: Settings, prefix: Key | None = None, *, all: bool = False, r
     It is not atomic, so after an error some may be gone.
     """
     fields = keys(prefix=prefix) | given(all=all or None, receipts=receipts or None)
-    return sum(reply["deleted"] for reply in (yield from parts(settings, "purge", fields, Effect.WRITES)))
+    return sum(reply["deleted"] for reply in (yield from parts(settings, operations.PURGE, fields)))

@@ -3,10 +3,13 @@
 import base64
 import dataclasses
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
 Fields = dict[str, Any]
+Data = Mapping[str, Any]
+"""Any object in a reply. `_generated/wire.pyi` has the type of each."""
 Record = TypeVar("Record")
 
 
@@ -14,7 +17,7 @@ def to_key(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
 
 
-def read_bytes(data: Fields, name: str) -> bytes | None:
+def read_bytes(data: Data, name: str) -> bytes | None:
     """A field that may have come in its 64 form."""
     if name + "64" in data:
         return base64.b64decode(data[name + "64"])
@@ -22,7 +25,7 @@ def read_bytes(data: Fields, name: str) -> bytes | None:
     return None if text is None else text.encode()
 
 
-def read_keys(data: Fields, name: str) -> list[str]:
+def read_keys(data: Data, name: str) -> list[str]:
     """A list of keys that may have come in its 64 form."""
     return [*(data.get(name) or ()), *(to_key(base64.b64decode(key)) for key in data.get(name + "64") or ())]
 
@@ -33,7 +36,7 @@ def read_time(text: str) -> datetime:
     return datetime.fromisoformat(microseconds.replace("Z", "+00:00"))
 
 
-def read_record(kind: type[Record], data: Fields, **ready: Any) -> Record:
+def read_record(kind: type[Record], data: Data, **ready: Any) -> Record:
     """Fills a dataclass from the fields of the same names, and passes over those of later releases."""
     for field in dataclasses.fields(kind):  # type: ignore[arg-type]
         name = field.name

@@ -5,21 +5,26 @@ with the response or with httpx's exception, and a `Pause` with None once it has
 that also yields an `Item` for each thing that its caller iterates over.
 """
 
-import enum
 import json
 import os
 import random
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import httpx
 
 from ._errors import ForeignReplyError, RingKVError, after_doubt, is_passing, read_error
-from ._reading import Fields
+from ._generated import operations
+from ._operation import Effect, Operation
+from ._reading import Data, Fields
 from ._wire import LARGE_BODY, MAX_REQUEST, Duration, to_json, to_seconds
 
+if TYPE_CHECKING:
+    from ._generated import wire
+
 T = TypeVar("T")
+Part = TypeVar("Part", bound=Data)
 
 _LOCAL_URL = "http://127.0.0.1:8085"
 _FIRST_REST = 0.05
@@ -90,45 +95,42 @@ Plan = Generator[Request | Pause, Answer, T]
 Stream = Generator[Request | Pause | Item[T], Answer, None]
 
 
-class Effect(enum.Enum):
-    """What a request can do if it arrives twice."""
-
-    READS = enum.auto()
-    WRITES_ONCE = enum.auto()
-    WRITES = enum.auto()
-
-
-def effect_of(writes: bool, idempotency_key: str | None) -> Effect:
-    if not writes:
-        return Effect.READS
-    return Effect.WRITES_ONCE if idempotency_key else Effect.WRITES
-
-
 @dataclass(frozen=True)
-class Reply:
-    data: Fields
+class Reply(Generic[T]):
+    data: T
     headers: httpx.Headers
     after_doubt: bool
     """Whether an earlier attempt may have written."""
 
 
-def call(settings: Settings, operation: str, fields: Fields, effect: Effect) -> Plan[Fields]:
+def effect_of(operation: Operation[object], fields: Fields) -> Effect:
+    """What a request with these fields can do if it arrives twice."""
+    effect = operation.effect
+    if effect is Effect.AS_ITS_MEMBERS:
+        only_reads = all(operations.MEMBERS[member["op"]].effect is Effect.READS for member in fields["ops"])
+        effect = Effect.READS if only_reads else Effect.WRITES
+    if effect is Effect.READS or any(fields.get(name) for name in operation.reads_with):
+        return Effect.READS
+    return Effect.WRITES_ONCE if fields.get("idempotency_key") else effect
+
+
+def call(settings: Settings, operation: Operation[T], fields: Fields) -> Plan[T]:
     """Runs an operation, and returns its `data`."""
-    return (yield from post(settings, operation, fields, effect)).data
+    return (yield from post(settings, operation, fields)).data
 
 
-def post(settings: Settings, operation: str, fields: Fields, effect: Effect) -> Plan[Reply]:
+def post(settings: Settings, operation: Operation[T], fields: Fields) -> Plan[Reply[T]]:
     """Sends an operation in its JSON form, where no gateway touches a key."""
     body = to_json(fields)
     if len(body) > MAX_REQUEST:
         raise RingKVError("too_large", f"the request is {len(body)} bytes, and the limit is {MAX_REQUEST}")
-    media_type = "application/octet-stream" if len(body) > LARGE_BODY else "application/json"
-    return (yield from send(settings, "POST", "/_/" + operation, effect, {"Content-Type": media_type}, body))
+    headers = {"Content-Type": "application/octet-stream" if len(body) > LARGE_BODY else "application/json"}
+    return (yield from send(settings, "POST", "/_/" + operation.name, effect_of(operation, fields), headers, body))
 
 
 def send(
     settings: Settings, method: str, path: str, effect: Effect, headers: dict[str, str], body: bytes | None = None
-) -> Plan[Reply]:
+) -> Plan[Reply[Any]]:
     """Returns the first success. A request goes again if it surely did not happen, or if twice does no harm."""
     headers = headers | {"Accept": "*/*"}  # without it, sam local leaves a binary reply in base64
     if settings.token:
@@ -179,7 +181,7 @@ def _network_error(cause: httpx.RequestError) -> RingKVError:
     return error
 
 
-def _read(response: httpx.Response, effect: Effect) -> Reply | RingKVError:
+def _read(response: httpx.Response, effect: Effect) -> Reply[Any] | RingKVError:
     """A reply with no code is a gateway's, so its 404 must not pass for a missing key."""
     status = response.status_code
     try:
@@ -190,7 +192,7 @@ def _read(response: httpx.Response, effect: Effect) -> Reply | RingKVError:
         case {"data": dict(data)} if status == 200:
             return Reply(data, response.headers, after_doubt=False)
         case {"code": str(), "error": str()} if status != 200:
-            return read_error(body, status)
+            return read_error(cast("wire.Error", body), status)
     if status >= 500 or status in _GATEWAY_REFUSALS:
         code = _GATEWAY_REFUSALS.get(status, "outcome_unknown")
         return ForeignReplyError(code, f"the gateway answered {status}", status=status)
@@ -204,11 +206,11 @@ def _read(response: httpx.Response, effect: Effect) -> Reply | RingKVError:
     return ForeignReplyError(code, message, status=status)
 
 
-def parts(settings: Settings, operation: str, fields: Fields, effect: Effect) -> Plan[list[Fields]]:
+def parts(settings: Settings, operation: Operation[Part], fields: Fields) -> Plan[list[Part]]:
     """Repeats an operation while its reply has a cursor, and returns each reply's `data`."""
-    replies = [(yield from call(settings, operation, fields, effect))]
+    replies = [(yield from call(settings, operation, fields))]
     while cursor := replies[-1].get("cursor"):
-        replies.append((yield from call(settings, operation, fields | {"cursor": cursor}, effect)))
+        replies.append((yield from call(settings, operation, fields | {"cursor": cursor})))
     return replies
 
 

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ._generated import operations
+from ._operation import Effect
 from ._reading import read_record
-from ._sending import Effect, Plan, Settings, call, send
+from ._sending import Plan, Settings, call, send
 from ._wire import Key, given, keys
 
 
@@ -29,9 +31,9 @@ def health(settings: Settings) -> Plan[Health]:
 
 def ring(settings: Settings, key: Key | None = None, *, arcs: bool = False) -> Plan[dict[str, Any]]:
     """The nodes, and the owner of a key, as the API gives them."""
-    return call(settings, "ring", keys(key=key) | given(arcs=arcs or None), Effect.READS)
+    return dict((yield from call(settings, operations.RING, keys(key=key) | given(arcs=arcs or None))))
 
 
 def maintain(settings: Settings) -> Plan[Maintenance]:
     """Does one bounded slice of the store's pending work."""
-    return read_record(Maintenance, (yield from call(settings, "maintain", {}, Effect.WRITES_ONCE)))
+    return read_record(Maintenance, (yield from call(settings, operations.MAINTAIN, {})))

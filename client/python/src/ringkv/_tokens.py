@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from ._generated import operations
 from ._reading import read_record
-from ._sending import Effect, Plan, Settings, call
+from ._sending import Plan, Settings, call
 from ._wire import Duration, Key, given, keys
 
 Access = Literal["read", "write", "admin"]
@@ -36,25 +37,25 @@ def create_token(
 ) -> Plan[Token]:
     """Creates a token. `ttl` is its own life, and `default_ttl` that of its puts that name none."""
     fields = given(name=name, access=access, ttl=ttl, default_ttl=default_ttl) | keys(prefix=prefix)
-    return read_record(Token, (yield from call(settings, "token.create", fields, Effect.WRITES)))
+    return read_record(Token, (yield from call(settings, operations.TOKEN_CREATE, fields)))
 
 
 def tokens(settings: Settings) -> Plan[list[Token]]:
     """The tokens that work, without their secrets."""
-    data = yield from call(settings, "token.list", {}, Effect.READS)
+    data = yield from call(settings, operations.TOKEN_LIST, {})
     return [read_record(Token, token) for token in data["tokens"]]
 
 
 def rotate_token(settings: Settings, name: str, *, grace: Duration | None = None) -> Plan[Token]:
     """Gives a token a new secret. The old one works for `grace`, which is an hour by default and may be 0."""
-    return read_record(Token, (yield from call(settings, "token.rotate", given(name=name, grace=grace), Effect.WRITES)))
+    return read_record(Token, (yield from call(settings, operations.TOKEN_ROTATE, given(name=name, grace=grace))))
 
 
 def revoke_token(settings: Settings, name: str) -> Plan[None]:
     """Revokes a token, which stops within 10 seconds."""
-    yield from call(settings, "token.revoke", {"name": name}, Effect.WRITES)
+    yield from call(settings, operations.TOKEN_REVOKE, {"name": name})
 
 
 def whoami(settings: Settings) -> Plan[Token]:
     """This client's own token, without its secret."""
-    return read_record(Token, (yield from call(settings, "whoami", {}, Effect.READS)))
+    return read_record(Token, (yield from call(settings, operations.WHOAMI, {})))

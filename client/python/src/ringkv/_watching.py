@@ -9,8 +9,9 @@ from typing import TypeVar
 
 from ._entries import Change, Entry, read_entry
 from ._errors import ForeignReplyError, RingKVError, has_code, is_passing
+from ._generated import operations
 from ._journals import ChangePage, Moment, changes
-from ._sending import Effect, Item, Pause, Plan, Settings, Stream, call
+from ._sending import Item, Pause, Plan, Settings, Stream, call
 from ._wire import Duration, Key, given, keys, to_seconds
 
 T = TypeVar("T")
@@ -119,7 +120,7 @@ def _with_value(settings: Settings, entry: Entry | None, revision: int) -> Plan[
     if entry is None or entry.has_value:
         return entry
     try:
-        data = yield from call(settings, "get", keys(key=entry.key) | given(revision=revision), Effect.READS)
+        data = yield from call(settings, operations.GET, keys(key=entry.key) | given(revision=revision))
     except RingKVError as error:
         if has_code(error, "not_found", "gone"):
             return entry

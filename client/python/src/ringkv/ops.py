@@ -6,6 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from ._errors import RingKVError
+from ._generated import operations
+from ._operation import Effect
 from ._reading import Fields
 from ._wire import MAX_VALUE, Condition, Duration, Key, given, keys, spell, to_base64, to_bytes, to_json
 
@@ -25,7 +27,7 @@ class Op:
 
     @property
     def writes(self) -> bool:
-        return self.kind not in ("get", "check")
+        return operations.MEMBERS[self.kind].effect is not Effect.READS
 
     def fields(self) -> Fields:
         """The operation in the API's JSON."""
