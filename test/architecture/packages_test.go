@@ -26,8 +26,8 @@ func (p listed) folder() string { return strings.TrimPrefix(p.ImportPath, module
 func goList(t *testing.T, root string, args ...string) (all []listed) {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := exec.Command("go", append([]string{"list", "-buildvcs=false", "-json=ImportPath,Name,Imports,GoFiles,Export"}, args...)...)
-	cmd.Dir, cmd.Stderr = root, &stderr
+	cmd := exec.Command("go", append([]string{"-C", root, "list", "-buildvcs=false", "-json=ImportPath,Name,Imports,GoFiles,Export"}, args...)...)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("go list: %v\n%s", err, &stderr)

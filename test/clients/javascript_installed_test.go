@@ -12,10 +12,7 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
-var (
-	typeScriptBlock = regexp.MustCompile("(?s)\n```ts\n(.*?)```")
-	promisedLine    = regexp.MustCompile(`(?m)console\.log\(.*\); // (.*)$`)
-)
+var promisedLine = regexp.MustCompile(`(?m)console\.log\(.*\); // (.*)$`)
 
 // A jsExample is a compiled program, and the lines that the comments after its console.log calls promise.
 type jsExample struct{ program, output string }
@@ -54,10 +51,7 @@ func compileExamples(t *testing.T, project string, pages ...string) []jsExample 
 	examples := make([]jsExample, len(pages))
 	args := []string{"--strict", "--skipLibCheck", "--target", "es2022", "--module", "nodenext"}
 	for i, page := range pages {
-		var source string
-		for _, block := range typeScriptBlock.FindAllStringSubmatch(jsText(t, filepath.Join(rig.Root(t), page)), -1) {
-			source += block[1]
-		}
+		source := fenced(t, page, "ts")
 		name := filepath.Join(project, strings.ReplaceAll(page, "/", "-"))
 		if err := os.WriteFile(name+".mts", []byte(source), 0o644); err != nil {
 			t.Fatal(err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/ringkv/ringkv/test/manual"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
@@ -77,18 +78,11 @@ func TestPythonPackage(t *testing.T) {
 // fenced returns a page's blocks of code in one language, joined.
 func fenced(t *testing.T, page, language string) string {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(rig.Root(t), page))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var code strings.Builder
-	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllSubmatch(text, -1) {
-		code.Write(block[1])
-	}
-	if code.Len() == 0 {
+	code := manual.Join(manual.Blocks(t, page), language)
+	if code == "" {
 		t.Fatalf("%s has no %s", page, language)
 	}
-	return code.String()
+	return code
 }
 
 // printsItsComments runs Python code, whose every print must write what the comment on its line says.
