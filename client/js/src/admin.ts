@@ -10,6 +10,8 @@ export type IndexDefinition = {
   unique?: boolean;
   clustered?: boolean;
   ignoreCase?: boolean;
+  /** Lets a path have `\.` for a dot in a name, and `\\` for a backslash. */
+  escapes?: boolean;
 } & (
   | { field: string; each?: boolean; fields?: undefined }
   | { fields: readonly string[]; field?: undefined; each?: undefined }
@@ -41,6 +43,8 @@ export interface Token extends TokenScope {
   defaultTtl?: number;
   created?: Date;
   expires?: Date;
+  /** After a rotation, until when the old secret works. */
+  graceUntil?: Date;
 }
 
 /** A token with its secret, which is shown only once. */
@@ -64,18 +68,27 @@ export interface Health {
   warning?: string;
 }
 
+/** The store lists an index with `escapes` by its `paths`, in place of `field` or `fields`. */
+type ListedIndex = Index & { paths?: string[] };
+
+function withFields({ paths, ...index }: ListedIndex): Index {
+  if (!paths) return index;
+  return (paths.length === 1 ? { ...index, field: paths[0] } : { ...index, fields: paths }) as Index;
+}
+
 /** The operations that run a store. Each is the API's operation of the like name. */
 export class AdminOperations extends JournalOperations {
-  createIndex(definition: IndexDefinition & Cancellable): Promise<Index> {
-    return this.#one("index.create", definition);
+  async createIndex(definition: IndexDefinition & Cancellable): Promise<Index> {
+    return withFields(await this.#one("index.create", definition));
   }
 
-  indexes(options: Cancellable = {}): Promise<Index[]> {
-    return this.#many("index.list", "indexes", options);
+  async indexes(options: Cancellable = {}): Promise<Index[]> {
+    const indexes = await this.#many<ListedIndex>("index.list", "indexes", options);
+    return indexes.map(withFields);
   }
 
-  dropIndex(name: string, options: Cancellable = {}): Promise<Index> {
-    return this.#one("index.drop", { ...options, name });
+  async dropIndex(name: string, options: Cancellable = {}): Promise<Index> {
+    return withFields(await this.#one("index.drop", { ...options, name }));
   }
 
   createJournal(definition: JournalDefinition & Cancellable): Promise<Journal> {

@@ -6,6 +6,7 @@ import { hasCode, RingKVError } from "./error.js";
 import { stringify } from "./json.js";
 import { maxIdempotencyKey, maxMembers, maxRequest } from "./limits.js";
 import { memberToWire, resultFrom, type Idempotent, type Member, type Result } from "./members.js";
+import { put, type Put } from "./put.js";
 import { backOff } from "./time.js";
 import { errorFrom, maySendAgain, verdict, type Cancellable, type Transport, type WireError } from "./transport.js";
 import { effectOf, toWire, type Effect } from "./wire.js";
@@ -16,9 +17,11 @@ export type Outcome<M extends Member = Member> =
 
 /** A member, and all that is known of it so far. */
 interface Slot {
-  op: Member["op"];
+  member: Member;
   key: string;
   wire: Record<string, unknown>;
+  /** The bytes that it takes of a request. */
+  size: number;
   effect: Effect;
   inDoubt: boolean;
   outcome?: Outcome;
@@ -26,19 +29,14 @@ interface Slot {
 
 /** Room in a request for all but its members. */
 const envelope = 2048;
+const maxPartSize = maxRequest - envelope;
 
 export async function batch(
   transport: Transport,
   members: readonly Member[],
   { signal, idempotencyKey, ...unknown }: Cancellable & Idempotent,
 ): Promise<Outcome[]> {
-  const slots = members.map((member): Slot => ({
-    op: member.op,
-    key: toBase64(member.key ?? ""),
-    wire: memberToWire(member),
-    effect: effectOf(member.op, { idempotency_key: idempotencyKey }),
-    inDoubt: false,
-  }));
+  const slots = members.map((member) => slotFor(member, idempotencyKey));
   const parts = cut(slots);
   const keyOfPart = (n: number) => idempotencyKey && (n ? `${idempotencyKey}#${n}` : idempotencyKey);
   if (toBytes(keyOfPart(parts.length - 1) ?? "").length > maxIdempotencyKey) {
@@ -50,7 +48,9 @@ export async function batch(
   // Once a member has failed with a 5xx, later parts must not overtake it, so they are not sent.
   for (const [n, part] of parts.entries()) {
     try {
-      await runPart(transport, part, toWire({ ...unknown, idempotencyKey: keyOfPart(n) }), signal);
+      const fields = { ...unknown, idempotencyKey: keyOfPart(n) };
+      if (needsOwnPut(part[0]!)) await runPut(transport, part[0]!, { ...fields, signal });
+      else await runPart(transport, part, toWire(fields), signal);
     } catch (error) {
       if (n === 0 || !(error instanceof RingKVError)) throw error;
       for (const slot of part) fail(slot, error);
@@ -58,34 +58,54 @@ export async function batch(
     }
     if (part.some(isOpen)) break;
   }
-  return slots.map(
-    (slot) =>
-      slot.outcome ?? {
-        error: new RingKVError("unavailable", "not sent, because an earlier part of the batch failed"),
-      },
-  );
+  const notSent = () => new RingKVError("unavailable", "not sent, because an earlier part of the batch failed");
+  return slots.map((slot) => slot.outcome ?? { error: notSent() });
+}
+
+function slotFor(member: Member, idempotencyKey?: string): Slot {
+  const wire = memberToWire(member);
+  return {
+    member,
+    key: toBase64(member.key ?? ""),
+    wire,
+    size: toBytes(stringify(wire)).length + 1,
+    effect: effectOf(member.op, { idempotency_key: idempotencyKey }),
+    inDoubt: false,
+  };
+}
+
+/** A put that fits no batch is a part of its own, whose value goes as the body. */
+function needsOwnPut({ member, size }: Slot): boolean {
+  return member.op === "put" && size > maxPartSize;
 }
 
 function cut(slots: Slot[]): Slot[][] {
   const parts: Slot[][] = [];
   let part: Slot[] = [];
-  let room = 0;
-  for (const [member, slot] of slots.entries()) {
-    const size = toBytes(stringify(slot.wire)).length + 1;
-    if (size > maxRequest - envelope)
-      throw new RingKVError(
-        "too_large",
-        `member ${member} takes ${size} bytes of a request; send so large a value with put`,
-        { member },
-      );
-    if (size > room || part.length === maxMembers) {
-      parts.push((part = []));
-      room = maxRequest - envelope;
+  let bytesLeft = 0;
+  for (const [place, slot] of slots.entries()) {
+    if (slot.size > maxPartSize && !needsOwnPut(slot)) {
+      const message = `member ${place} takes ${slot.size} bytes, and a request has room for ${maxPartSize}`;
+      throw new RingKVError("too_large", message, { member: place });
+    }
+    if (slot.size > bytesLeft || part.length === maxMembers) {
+      part = [];
+      parts.push(part);
+      bytesLeft = maxPartSize;
     }
     part.push(slot);
-    room -= size;
+    bytesLeft -= slot.size;
   }
   return parts;
+}
+
+async function runPut(transport: Transport, slot: Slot, options: Cancellable & Idempotent): Promise<void> {
+  try {
+    slot.outcome = { data: await put(transport, { ...(slot.member as Put), ...options }) };
+  } catch (error) {
+    if (!(error instanceof RingKVError)) throw error;
+    fail(slot, error);
+  }
 }
 
 /** Throws only if the first request fails as a whole. */
@@ -126,12 +146,13 @@ async function sendOnce(
     { ...fields, ops },
     signal,
   );
-  if (data.results?.length !== slots.length)
+  if (data.results?.length !== slots.length) {
     throw new RingKVError("outcome_unknown", `the reply does not have ${slots.length} results`);
+  }
   for (const [place, result] of data.results.entries()) {
     const slot = slots[place]!;
     slot.inDoubt ||= inDoubt;
-    if (result.data) slot.outcome = { data: slot.outcome?.data ?? resultFrom(slot.op, result.data) };
+    if (result.data) slot.outcome = { data: slot.outcome?.data ?? resultFrom(slot.member.op, result.data) };
     else if (isOpen(slot)) fail(slot, errorFrom(result));
   }
 }

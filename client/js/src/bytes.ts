@@ -3,10 +3,20 @@ import { RingKVError } from "./error.js";
 /** Text, which is stored as UTF-8, or any bytes. */
 export type Key = string | Uint8Array;
 
+/** The name of a value's built-in type, such as "Map". Unlike instanceof, it knows another realm's, as under Jest. */
+export function typeName(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
+export function isWellFormed(text: string): boolean {
+  return !/\p{Surrogate}/u.test(text);
+}
+
 /** Refuses half a surrogate pair, which UTF-8 cannot hold and an encoder would replace in silence. */
 export function wellFormed(text: string): string {
-  if (/\p{Surrogate}/u.test(text))
+  if (!isWellFormed(text)) {
     throw new RingKVError("invalid", "a string holds half a surrogate pair; pass such data as a Uint8Array");
+  }
   return text;
 }
 
@@ -23,7 +33,10 @@ export function toText(data: Key, fatal: boolean): string {
 export function toBase64(data: Key): string {
   const bytes = toBytes(data);
   let binary = "";
-  for (let at = 0; at < bytes.length; at += 8192) binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  for (let at = 0; at < bytes.length; at += 8192) {
+    // Spreading the bytes would take several times as long.
+    binary += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + 8192)) as string;
+  }
   return btoa(binary).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 

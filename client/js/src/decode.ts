@@ -79,8 +79,12 @@ export class DecodedEntry extends DecodedStored implements Entry {
   }
 
   #present(): Key {
-    if (this.#value === undefined)
-      throw new RingKVError("invalid", "this entry came without its value; ask with values: true, or get the key");
+    if (this.#value === undefined) {
+      throw new RingKVError(
+        "invalid",
+        "this entry came without its value: it was not asked for with values: true, or it belongs to a change and is erased, expired or above 32 KiB",
+      );
+    }
     return this.#value;
   }
 }

@@ -44,8 +44,14 @@ const codesByStatus: Record<number, Code[]> = {
 };
 
 function statusOf(code: Code): number {
-  return Number(Object.entries(codesByStatus).find(([, codes]) => codes.includes(code))?.[0] ?? 500);
+  for (const [status, codes] of Object.entries(codesByStatus)) {
+    if (codes.includes(code)) return Number(status);
+  }
+  return 500;
 }
+
+/** A program may load the package twice, as ES modules and as CommonJS. This marks the errors of both. */
+const brand = Symbol.for("ringkv.RingKVError");
 
 /**
  * A refusal or a failure. `unavailable` always means that nothing was written, and `outcome_unknown` that it may
@@ -72,6 +78,12 @@ export class RingKVError extends Error {
     this.current = details.current;
     this.member = details.member;
     this.index = details.index;
+    Object.defineProperty(this, brand, { value: true });
+  }
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    if (this !== RingKVError) return super[Symbol.hasInstance](value);
+    return typeof value === "object" && value !== null && brand in value;
   }
 }
 

@@ -1,14 +1,20 @@
 // The client of ringkv. RingKV is built up in four steps, each with one subject: keys.ts, ranges.ts,
 // journals.ts and admin.ts. They spell their fields through wire.ts and send through transport.ts,
-// which holds the table of retries. lock.ts, mirror.ts and the adapters use only those methods.
+// which holds the table of retries. rate.ts, lock.ts, mirror.ts and the adapters use only those methods.
 
 import { AdminOperations } from "./admin.js";
 import type { Key } from "./bytes.js";
 import { acquire, type Lock, type LockOptions } from "./lock.js";
 import { Mirror, type MirrorOptions } from "./mirror.js";
+import { limit, type Allowance, type LimitOptions } from "./rate.js";
 
 /** A store at one URL. Every method throws a RingKVError when the store refuses or fails. */
 export class RingKV extends AdminOperations {
+  /** Admits `max` calls in each window, which the first of them opens. It is one request. */
+  limit(key: Key, options: LimitOptions): Promise<Allowance> {
+    return limit(this, key, options);
+  }
+
   /** Waits for a lock, and renews it until it is released. */
   lock(key: Key, options: LockOptions = {}): Promise<Lock> {
     return acquire(this, key, options);
@@ -48,10 +54,11 @@ export type {
 } from "./admin.js";
 export type { Outcome } from "./batch.js";
 export type { Counter, Entry, Keyed, Stored } from "./entry.js";
-export type { Change, ChangesOptions, ChangesPage, Following, HistoryOptions, Point, Reverted } from "./journals.js";
-export type { Allowance, GetOptions, WriteOptions } from "./keys.js";
+export type { Following } from "./follow.js";
+export type { Change, ChangesOptions, ChangesPage, HistoryOptions, Point, Reverted } from "./journals.js";
+export type { GetOptions, WriteOptions } from "./keys.js";
 export type { Condition, IncrFields, Member, PatchFields, PutFields } from "./members.js";
 export type { ListOptions, Page, Paging, Range, Selection, Totals } from "./ranges.js";
 export type { Duration } from "./time.js";
-export type { Settings } from "./transport.js";
-export type { Key, Lock, LockOptions, Mirror, MirrorOptions };
+export type { Settings } from "./settings.js";
+export type { Allowance, Key, LimitOptions, Lock, LockOptions, Mirror, MirrorOptions };

@@ -1,10 +1,10 @@
 import { eitherForm, keysOf, type Key } from "./bytes.js";
 import { DecodedEntry, DecodedKey, type WireEntry, type WireKey } from "./decode.js";
 import type { Entry } from "./entry.js";
-import { hasCode, RingKVError, type Code } from "./error.js";
-import { maxWait } from "./limits.js";
+import { hasCode, type Code } from "./error.js";
+import { follow, isGone, untilAnswered, type Following } from "./follow.js";
 import { RangeOperations } from "./ranges.js";
-import { backOff, now, sleep, toSeconds, type Duration } from "./time.js";
+import type { Duration } from "./time.js";
 import type { Cancellable } from "./transport.js";
 
 /** One key or a prefix, inside one journal. */
@@ -24,16 +24,12 @@ export type HistoryOptions = Subject & {
 export type ChangesOptions = HistoryOptions & {
   /** With neither this nor a cursor, reading starts from now. */
   after?: Point;
-  /** How long the server may hold back an empty reply, up to 25 seconds. */
+  /**
+   * How long the server may hold back an empty reply, up to 25 seconds. That is the default of `watch`, except in
+   * a browser.
+   */
   wait?: Duration;
 };
-
-export interface Following {
-  /** The time between polls of a server that answers at once, as a Lambda does; a second by default. */
-  interval?: Duration;
-  /** Is told of each failure that is tried again. If it throws, that ends the following. */
-  onError?: (error: RingKVError) => void;
-}
 
 interface WireChange extends WireKey {
   revision: number;
@@ -43,6 +39,13 @@ interface WireChange extends WireKey {
   entry?: WireEntry;
   previous?: WireEntry;
   erased?: boolean;
+}
+
+interface WireChanges {
+  changes: WireChange[];
+  cursor: string;
+  revision: number;
+  more?: boolean;
 }
 
 /** What one revision did to one key. */
@@ -56,9 +59,12 @@ export class Change extends DecodedKey {
   readonly entry?: Entry;
   readonly previous?: Entry;
   readonly erased: boolean;
+  /** `watch` sets this on the last change of each page. Save it, and `watch({ cursor })` resumes after this change. */
+  readonly cursor?: string;
 
-  constructor(wire: WireChange) {
+  constructor(wire: WireChange, cursor?: string) {
     super(wire);
+    this.cursor = cursor;
     this.revision = wire.revision;
     this.kind = wire.kind;
     this.by = wire.by;
@@ -104,7 +110,7 @@ export class JournalOperations extends RangeOperations {
 
   /** Returns one page of changes, oldest first. */
   async changes(options: ChangesOptions): Promise<ChangesPage> {
-    const page = await this.transport.call<Omit<ChangesPage, "changes"> & { changes: WireChange[] }>("changes", {
+    const page = await this.transport.call<WireChanges>("changes", {
       ...options,
     });
     return { ...page, changes: page.changes.map((change) => new Change(change)), more: Boolean(page.more) };
@@ -113,10 +119,45 @@ export class JournalOperations extends RangeOperations {
   /**
    * Yields each change once and in order, from when the loop begins, until the signal aborts. It resumes
    * after any failure but `gone`. Only a refusal of its first request, such as for want of a journal, is thrown too.
-   * The entries have their values unless `values` is false.
+   * Unless `values` is false, the entries have their values at any size, except those erased or expired.
    */
-  async *watch(options: ChangesOptions & Following): AsyncGenerator<Change, void> {
-    for await (const page of follow(this, { ...options, values: options.values ?? true })) yield* page.changes;
+  async *watch({
+    interval,
+    onError,
+    values = true,
+    ...options
+  }: ChangesOptions & Following): AsyncGenerator<Change, void> {
+    const read = (fields: ChangesOptions) => this.transport.call<WireChanges>("changes", { ...fields });
+    const following = { interval, onError, signal: options.signal };
+    for await (const page of follow(read, { ...options, values }, following)) {
+      // Values are fetched for one change at a time, since a page's might not fit in memory.
+      for (const wire of page.changes) {
+        const change = values ? await untilAnswered(() => this.#withValues(wire, options), isGone, following) : wire;
+        if (!change) return;
+        yield new Change(change, wire === page.changes.at(-1) ? page.cursor : undefined);
+      }
+    }
+  }
+
+  /** Fetches the values that were too large to come with a change. */
+  async #withValues(change: WireChange, { signal }: Cancellable): Promise<WireChange> {
+    if (change.erased) return change;
+    const filled = async (entry: WireEntry | undefined, revision: number) => {
+      if (!entry || entry.value !== undefined || entry.value64 !== undefined) return entry;
+      try {
+        const fields = { key: eitherForm(change.key, change.key64), revision, signal };
+        const { value, value64 } = await this.transport.call<WireEntry>("get", fields);
+        return { ...entry, value, value64 };
+      } catch (error) {
+        if (hasCode(error, "not_found", "gone")) return entry;
+        throw error;
+      }
+    };
+    return {
+      ...change,
+      entry: await filled(change.entry, change.revision),
+      previous: await filled(change.previous, change.revision - 1),
+    };
   }
 
   /** Gives each key what it held at `to`. With `key` and no `to`, it undoes the last change. It is not atomic. */
@@ -129,41 +170,4 @@ export class JournalOperations extends RangeOperations {
     }
     return sum;
   }
-}
-
-/** Yields the pages behind `watch`, the empty ones too. */
-export async function* follow(
-  kv: JournalOperations,
-  options: ChangesOptions & Following,
-): AsyncGenerator<ChangesPage, void> {
-  const { interval = 1, onError, wait = maxWait, ...first } = options;
-  const { signal } = first;
-  const pause = toSeconds("interval", interval);
-  // The first request has no wait, and the refusal of a later one would be tried again without end.
-  if (toSeconds("wait", wait) > maxWait) throw new RingKVError("invalid", `wait may be up to ${maxWait} seconds`);
-  let cursor: string | undefined;
-  let failures = 0;
-  while (!signal?.aborted) {
-    const sent = now();
-    let page;
-    try {
-      // The first request does not wait: until it has a cursor, "from now" would move with each lost reply.
-      page = await kv.changes(cursor ? { ...first, after: undefined, cursor, wait } : first);
-    } catch (error) {
-      if (signal?.aborted) return;
-      if (!(error instanceof RingKVError) || error.code === "gone" || (!cursor && isRefusal(error))) throw error;
-      onError?.(error);
-      await backOff(++failures + 3, signal);
-      continue;
-    }
-    const wasIdle = cursor && !page.changes.length && !page.more;
-    cursor = page.cursor;
-    failures = 0;
-    yield page;
-    if (wasIdle) await sleep(sent + pause - now(), signal);
-  }
-}
-
-function isRefusal(error: RingKVError): boolean {
-  return error.status < 500 && !hasCode(error, "throttled", "journal_not_ready");
 }

@@ -1,10 +1,9 @@
 import { batch, type Outcome } from "./batch.js";
-import { eitherForm, toBase64, toBytes, type Key } from "./bytes.js";
-import { DecodedCounter, DecodedEntry, DecodedKey, DecodedStored, type WireEntry } from "./decode.js";
+import { eitherForm, toBytes, type Key } from "./bytes.js";
+import { DecodedCounter, DecodedEntry, DecodedKey, type WireEntry } from "./decode.js";
 import type { Counter, Entry, Keyed, Stored } from "./entry.js";
-import { hasCode, nullOn, RingKVError } from "./error.js";
-import { parse, stringify } from "./json.js";
-import { largeValue } from "./limits.js";
+import { nullOn } from "./error.js";
+import { parse } from "./json.js";
 import { memberToWire, resultFrom } from "./members.js";
 import type {
   Condition,
@@ -16,9 +15,11 @@ import type {
   PutFields,
   Result,
 } from "./members.js";
+import { put } from "./put.js";
+import type { Settings } from "./settings.js";
 import { backOff, toSeconds, type Duration } from "./time.js";
-import { Transport, type Cancellable, type Settings } from "./transport.js";
-import { effectOf, optionsObject, toValue, toWire } from "./wire.js";
+import { keyPath, Transport, versionIn, type Cancellable } from "./transport.js";
+import { optionsObject } from "./wire.js";
 
 export type WriteOptions = Cancellable & Idempotent;
 
@@ -28,17 +29,6 @@ export interface GetOptions extends Cancellable {
   /** Reads the key as it was just after this revision of its journal. */
   revision?: number;
 }
-
-export interface Allowance {
-  allowed: boolean;
-  /** How many more calls this window admits. */
-  remaining: number;
-  /** When the window ends; the last Date there is, if it never does. */
-  resetAt: Date;
-}
-
-const keyPath = (key: Key) => `/_/b64/${toBase64(key)}`;
-const versionIn = (headers: Headers) => headers.get("ETag")?.replace(/^W\/|"/g, "") ?? "";
 
 /** The operations on single keys and on groups of them. */
 export class KeyOperations {
@@ -51,10 +41,10 @@ export class KeyOperations {
   /** Returns null if there is no such key. With `revision`, a key outside every journal throws `not_found`. */
   async get(key: Key, { maxAge = 0, ...options }: GetOptions = {}): Promise<Entry | null> {
     const seconds = Math.floor(toSeconds("maxAge", maxAge));
-    const reply =
-      seconds && key.length && options.revision === undefined
-        ? this.#getAged(key, seconds, options.signal)
-        : this.transport.call<WireEntry>("get", { ...options, key });
+    const mayBeOld = seconds > 0 && key.length > 0 && options.revision === undefined;
+    const reply = mayBeOld
+      ? this.#getAged(key, seconds, options.signal)
+      : this.transport.call<WireEntry>("get", { ...options, key });
     const wire = await nullOn("not_found", reply);
     // The store answers 404 for a missing journal too, which must not pass for a missing key.
     if (!wire && options.revision !== undefined) await this.transport.call("changes", { key, signal: options.signal });
@@ -82,20 +72,7 @@ export class KeyOperations {
 
   /** Stores a string or bytes as they are, and anything else as JSON. */
   async put(key: Key, value: unknown, options: PutFields & WriteOptions = {}): Promise<Stored> {
-    const { signal, ...given } = optionsObject(options, "{ ttl: 60 }");
-    const fields = { ...given, key, ...toValue(value, options.type) };
-    const body = toBytes(fields.value);
-    if (body.length <= largeValue) return new DecodedStored(await this.transport.call("put", { ...fields, signal }));
-    const rest = toWire({ ...fields, op: "put", value: "" });
-    const { data, headers } = await this.transport.send<WireEntry>({
-      method: "PUT",
-      path: keyPath(key),
-      headers: { "KV-Fields": toBase64(stringify(rest)) },
-      body,
-      effect: effectOf("put", rest),
-      signal,
-    });
-    return new DecodedStored({ ...data, version: versionIn(headers) });
+    return put(this.transport, { ...optionsObject(options, "{ ttl: 60 }"), key, value });
   }
 
   /** Removes a key, whether or not it exists. */
@@ -154,23 +131,5 @@ export class KeyOperations {
   /** Runs independent members, in as many requests as they need, and returns an outcome for each. */
   async batch<const Ops extends readonly Member[]>(ops: Ops, options: WriteOptions = {}) {
     return (await batch(this.transport, ops, options)) as { -readonly [I in keyof Ops]: Outcome<Ops[I]> };
-  }
-
-  /** Admits `max` calls in each window, which the first of them opens. It is one request. */
-  async limit(
-    key: Key,
-    { max, window, ...options }: { max: number; window: Duration } & WriteOptions,
-  ): Promise<Allowance> {
-    const resetAt = (entry?: Entry) => entry?.expires ?? new Date(8.64e15);
-    // Without these, the incr would admit everyone, or never open another window.
-    if (!Number.isInteger(max) || !window)
-      throw new RingKVError("invalid", "limit needs a whole number as max, and a window");
-    try {
-      const counter = await this.incr(key, { ...options, max, ttl: window });
-      return { allowed: true, remaining: max - Number(counter.count), resetAt: resetAt(counter) };
-    } catch (error) {
-      if (!hasCode(error, "out_of_range")) throw error;
-      return { allowed: false, remaining: 0, resetAt: resetAt(error.current) };
-    }
   }
 }

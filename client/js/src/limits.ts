@@ -1,6 +1,9 @@
 // The API's limits that the client has to know. Sizes are in bytes.
 
 export const maxRequest = (4 << 20) + (64 << 10);
+export const maxKey = 512;
+/** The longest ttl, in seconds: 100 years. */
+export const maxTtl = 100 * 365 * 86400;
 export const maxMembers = 1000;
 export const maxPage = 1000;
 export const maxIdempotencyKey = 256;

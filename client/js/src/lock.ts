@@ -3,7 +3,7 @@
 // A lease is timed from when its request was first sent, so it never ends later here than in the store.
 
 import { toBytes, type Key } from "./bytes.js";
-import { hasCode, nullOn, RingKVError } from "./error.js";
+import { hasCode, RingKVError } from "./error.js";
 import type { KeyOperations } from "./keys.js";
 import { after, backOff, now, sleep, toSeconds, within, type Duration } from "./time.js";
 import { optionsObject } from "./wire.js";
@@ -59,9 +59,10 @@ export async function acquire(kv: KeyOperations, key: Key, options: LockOptions)
       if (!hasCode(error, "condition_failed") || now() >= lastTry) throw error;
     }
     // Waiting reads, because each refused txn leaves a receipt.
-    let n = 0;
-    do await backOff(Math.min(++n, 5), signal);
-    while (now() < lastTry && (await kv.get(key, { signal })));
+    for (let n = 1; ; n++) {
+      await backOff(Math.min(n, 5), signal);
+      if (now() >= lastTry || !(await kv.get(key, { signal }))) break;
+    }
   }
 }
 
@@ -108,8 +109,12 @@ function hold(kv: KeyOperations, key: Key, ttl: number, firstSent: number, versi
     const deleting = within(ttl, undefined, (signal) =>
       kv.delete(key, { if: version, idempotencyKey: randomId(), signal }),
     );
-    if ((await nullOn("condition_failed", deleting).catch(() => "left to expire")) === null)
-      lose("it was no longer held at its release");
+    try {
+      await deleting;
+    } catch (error) {
+      // After any other failure the lease is left to end.
+      if (hasCode(error, "condition_failed")) lose("it was no longer held at its release");
+    }
     lost.signal.throwIfAborted();
   }
 

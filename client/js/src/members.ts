@@ -39,6 +39,8 @@ export interface PatchFields extends Conditional {
   merge?: object;
   /** Amounts to add, by dotted path. */
   add?: Record<string, number | bigint>;
+  /** Lets a path in `add` have `\.` for a dot in a name, and `\\` for a backslash. */
+  escapes?: boolean;
   /** Starts a missing key as {}. */
   upsert?: boolean;
   ttl?: Duration;

@@ -3,7 +3,8 @@
 import { toBase64, type Key } from "./bytes.js";
 import type { Entry } from "./entry.js";
 import { hasCode } from "./error.js";
-import { follow, type Change, type Following, type JournalOperations } from "./journals.js";
+import { follow, type Following } from "./follow.js";
+import type { Change, ChangesOptions, JournalOperations } from "./journals.js";
 import { maxPage } from "./limits.js";
 import { backOff, now, onAbort } from "./time.js";
 import type { Cancellable } from "./transport.js";
@@ -81,7 +82,8 @@ export class Mirror implements Iterable<Entry> {
       if (this.#loaded) outside(() => onError?.(error));
       else if (!hasCode(error, "journal_not_ready")) throw error;
     };
-    for (let failures = 0; !signal.aborted; await backOff(++failures, signal)) {
+    let failures = 0;
+    while (!signal.aborted) {
       try {
         for await (const changed of this.#updates(kv, prefix, { interval, onError: report })) {
           if (changed && this.#loaded) outside(() => onChange?.(this));
@@ -92,6 +94,8 @@ export class Mirror implements Iterable<Entry> {
       } catch (error) {
         if (!signal.aborted) report(error);
       }
+      failures++;
+      await backOff(failures, signal);
     }
     signal.throwIfAborted();
   }
@@ -106,11 +110,9 @@ export class Mirror implements Iterable<Entry> {
     let copy: Copy | undefined;
     let swept = now();
     // The first page is asked for before the listing, so a clock that is ahead loses no change made during it.
-    for await (const page of follow(kv, {
-      ...reading,
-      ...following,
-      after: new Date(Date.now() - listingLag * 1000),
-    })) {
+    const after = new Date(Date.now() - listingLag * 1000);
+    const read = (fields: ChangesOptions) => kv.changes(fields);
+    for await (const page of follow(read, { ...reading, after }, following)) {
       if (!copy) {
         copy = new Map();
         for await (const entry of kv.list(reading)) copy.set(toBase64(entry.keyBytes()), entry);
@@ -139,13 +141,13 @@ async function entriesAfter(
   signal: AbortSignal,
 ): Promise<Map<string, Entry | null>> {
   const entries = new Map<string, Entry | null>();
-  for (const [id, change] of new Map(changes.map((change) => [toBase64(change.keyBytes()), change]))) {
+  const lastChanges = new Map(changes.map((change) => [toBase64(change.keyBytes()), change]));
+  for (const [id, change] of lastChanges) {
     // An erased value is in no revision any more, so the key's present one has to serve.
     const revision = change.erased ? undefined : change.revision;
-    entries.set(
-      id,
-      change.entry?.hasValue === false ? await kv.get(change.keyBytes(), { revision, signal }) : (change.entry ?? null),
-    );
+    const lacksValue = change.entry?.hasValue === false;
+    const entry = lacksValue ? await kv.get(change.keyBytes(), { revision, signal }) : change.entry;
+    entries.set(id, entry ?? null);
   }
   return entries;
 }

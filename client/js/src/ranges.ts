@@ -101,8 +101,9 @@ export class RangeOperations extends KeyOperations {
   /** Returns how many records an index selects. */
   async queryCount(options: Selection): Promise<number> {
     let sum = 0;
-    for await (const part of this.transport.pages<{ count: number }>("query", { ...options, count: true }))
+    for await (const part of this.transport.pages<{ count: number }>("query", { ...options, count: true })) {
       sum += part.count;
+    }
     return sum;
   }
 

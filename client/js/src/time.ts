@@ -12,11 +12,12 @@ export function toSeconds(name: string, duration: Duration): number {
     seconds += Number(amount) * (unitSeconds[unit] ?? 1);
     return "";
   });
-  if (rest || duration === "")
+  if (rest || duration === "") {
     throw new RingKVError(
       "invalid",
       `${name} is ${JSON.stringify(duration)}; give seconds, or a duration such as "30s"`,
     );
+  }
   return seconds;
 }
 
@@ -41,8 +42,8 @@ export function onAbort(signal: AbortSignal | undefined, action: () => void): ()
 
 /** Resolves after the time, or as soon as the signal aborts. */
 export async function sleep(seconds: number, signal?: AbortSignal): Promise<void> {
-  let cancels: (() => void)[] = [];
-  await new Promise<void>((wake) => (cancels = [after(seconds, wake), onAbort(signal, wake)]));
+  const cancels: (() => void)[] = [];
+  await new Promise<void>((wake) => cancels.push(after(seconds, wake), onAbort(signal, wake)));
   for (const cancel of cancels) cancel();
 }
 

@@ -1,25 +1,14 @@
 // Sending, and the table of retries. Nothing else in the package calls fetch.
 
-import { toBytes } from "./bytes.js";
+import { toBase64, toBytes, type Key } from "./bytes.js";
 import { DecodedEntry, type WireEntry } from "./decode.js";
 import { hasCode, RingKVError } from "./error.js";
 import { parse, stringify } from "./json.js";
 import { maxRequest } from "./limits.js";
+import { dropStaleConnections, uncached } from "./platform.js";
+import { resolveSettings, type ResolvedSettings, type Settings } from "./settings.js";
 import { backOff, toSeconds, within, type Duration } from "./time.js";
 import { effectOf, toWire, type Effect } from "./wire.js";
-
-export interface Settings {
-  /** The store's base URL. The default is `KV_URL`, and then http://127.0.0.1:8085. */
-  url?: string | URL;
-  /** The default is `KV_TOKEN`. */
-  token?: string;
-  /** How often a request may be sent; 6 by default. */
-  attempts?: number;
-  /** How long one attempt may take; 30 seconds by default. */
-  timeout?: Duration;
-  /** Stands in for the global `fetch`. */
-  fetch?: typeof fetch;
-}
 
 export interface Cancellable {
   /** Ends the call, which then throws the signal's reason. A write that was sent may still apply. */
@@ -41,6 +30,12 @@ interface Reply<Data> {
   headers: Headers;
   /** An earlier attempt may have written. */
   inDoubt: boolean;
+}
+
+interface Attempt {
+  data?: unknown;
+  error?: RingKVError;
+  headers: Headers;
 }
 
 /** An error as a reply spells it. */
@@ -72,8 +67,9 @@ export function maySendAgain(error: RingKVError, effect: Effect): boolean {
  */
 export function verdict(error: RingKVError, effect: Effect, inDoubt: boolean): RingKVError {
   const unknown = error.code === "outcome_unknown";
-  if (effect === "reads")
+  if (effect === "reads") {
     return unknown ? new RingKVError("unavailable", error.message, { cause: error.cause }) : error;
+  }
   if (unknown || !inDoubt || [404, 409, 412, 422].includes(error.status)) return error;
   return new RingKVError(
     "outcome_unknown",
@@ -82,27 +78,21 @@ export function verdict(error: RingKVError, effect: Effect, inDoubt: boolean): R
   );
 }
 
+/** The path of a key on the routes that take the key in the URL. */
+export const keyPath = (key: Key) => `/_/b64/${toBase64(key)}`;
+
+/** Those routes give the version only as the ETag. */
+export const versionIn = (headers: Headers) => headers.get("ETag")?.replace(/^W\/|"/g, "") ?? "";
+
 export class Transport {
-  readonly attempts: number;
-  readonly #url: string;
-  readonly #headers: Record<string, string>;
-  readonly #timeout: number;
-  readonly #fetch?: typeof fetch;
+  readonly #settings: ResolvedSettings;
 
   constructor(settings: Settings) {
-    refuseUnknown(settings);
-    const token = settings.token ?? variable("KV_TOKEN");
-    this.#url = String(settings.url ?? (variable("KV_URL") || "http://127.0.0.1:8085")).replace(/\/+$/, "");
-    this.attempts = settings.attempts ?? 6;
-    this.#timeout = toSeconds("timeout", settings.timeout ?? 30);
-    this.#fetch = settings.fetch;
-    if (!/^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i.test(this.#url))
-      throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
-    if (/[^ -~]/.test(token ?? ""))
-      throw new RingKVError("invalid", "the token holds a line break or another character that a header cannot");
-    if (!(this.attempts >= 1 && this.#timeout > 0))
-      throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
-    this.#headers = token ? { Authorization: `Bearer ${token}` } : {};
+    this.#settings = resolveSettings(settings);
+  }
+
+  get attempts(): number {
+    return this.#settings.attempts;
   }
 
   /** Runs an operation through its JSON form, where no gateway touches a key. */
@@ -138,8 +128,9 @@ export class Transport {
 
   async send<Data>(request: Request): Promise<Reply<Data>> {
     const size = request.body?.length ?? 0;
-    if (size > maxRequest)
+    if (size > maxRequest) {
       throw new RingKVError("too_large", `the request is ${size} bytes, and the limit is ${maxRequest}`);
+    }
     let inDoubt = false;
     for (let n = 1; ; n++) {
       request.signal?.throwIfAborted();
@@ -152,62 +143,45 @@ export class Transport {
     }
   }
 
-  async #attempt({
-    method,
-    path,
-    body,
-    headers,
-    effect,
-    wait = 0,
-    signal,
-  }: Request): Promise<{ data?: unknown; error?: RingKVError; headers: Headers }> {
+  /** Sends a request once. It does not throw. */
+  async #attempt(request: Request): Promise<Attempt> {
     try {
-      return await within(this.#timeout + wait, signal, async (signal) => {
-        const response = await (this.#fetch ?? fetch)(this.#url + path, {
-          method,
-          // A gateway may rewrite a body that it takes for text.
-          headers: { ...this.#headers, ...headers, ...(body && { "Content-Type": "application/octet-stream" }) },
-          body: body as BodyInit | undefined,
-          // Following a redirect would turn a POST into a GET.
-          redirect: "manual",
-          signal,
-        });
-        return { ...readReply(response.status, await response.text(), effect), headers: response.headers };
+      await dropStaleConnections();
+      return await within(this.#settings.timeout + (request.wait ?? 0), request.signal, async (signal) => {
+        const response = await this.#fetch(request, signal);
+        return { ...readReply(response.status, await response.text(), request.effect), headers: response.headers };
       });
     } catch (cause) {
       return { error: networkError(cause), headers: new Headers() };
     }
   }
-}
 
-/** A misspelt `url`, or one given in place of the settings, would send the caller's writes to the default store. */
-function refuseUnknown(settings: Settings): void {
-  const known = ["url", "token", "attempts", "timeout", "fetch"];
-  const unknown = Object.keys(settings).find((name) => !known.includes(name));
-  // An adapter has spread a string into its characters.
-  if (unknown === "0" || settings instanceof URL)
-    throw new RingKVError("invalid", "pass the URL in an object, as { url, token }");
-  if (unknown)
-    throw new RingKVError(
-      "invalid",
-      `there is no setting ${JSON.stringify(unknown)}; the client's are ${known.join(", ")}`,
-    );
-}
-
-function variable(name: string): string | undefined {
-  try {
-    return (globalThis as unknown as { process: { env: Record<string, string | undefined> } }).process.env[name];
-  } catch {
-    return undefined; // a browser has no environment, and Deno may withhold it
+  #fetch({ method, path, body, ...request }: Request, signal: AbortSignal): Promise<Response> {
+    const { url, token, fetch: send = fetch } = this.#settings;
+    signal.throwIfAborted();
+    const headers = { ...request.headers };
+    if (token) headers.Authorization = `Bearer ${token}`;
+    // A gateway may rewrite a body that it takes for text.
+    if (body) headers["Content-Type"] = "application/octet-stream";
+    // Following a redirect would turn a POST into a GET.
+    return send(url + path, {
+      ...uncached(method),
+      method,
+      headers,
+      body: body as BodyInit,
+      redirect: "manual",
+      signal,
+    });
   }
 }
 
 /** A reply with neither data nor a code is a gateway's, so its 404 must not pass for a missing key. */
-function readReply(status: number, text: string, effect: Effect): { data?: unknown; error?: RingKVError } {
+function readReply(status: number, text: string, effect: Effect): Omit<Attempt, "headers"> {
   const body = parseOrEmpty(text) as Partial<WireError> & { data?: unknown };
   if (status === 200 && body.data) return { data: body.data };
-  if (status !== 200 && typeof body.code === "string" && typeof body.error === "string")
+  if (status !== 200 && typeof body.code === "string" && typeof body.error === "string") {
     return { error: errorFrom(body as WireError, status) };
+  }
   const byStatus: Record<number, string> = {
     200: effect === "reads" ? "internal" : "outcome_unknown",
     413: "too_large",

@@ -1,7 +1,7 @@
 // The spelling of fields. Callers write camelCase, bytes and Dates; the API has snake_case, `64`
 // forms and RFC 3339. A field that the client does not know is passed on, and the server names it.
 
-import { fromBase64, toBase64, wellFormed, type Key } from "./bytes.js";
+import { fromBase64, toBase64, typeName, wellFormed, type Key } from "./bytes.js";
 import { RingKVError } from "./error.js";
 import { stringify } from "./json.js";
 
@@ -29,8 +29,9 @@ export function effectOf(op: string, wire: Record<string, unknown>): Effect {
     reading.includes(op) ||
     (op === "revert" && wire.dry_run) ||
     members?.every((member) => reading.includes(member.op))
-  )
+  ) {
     return "reads";
+  }
   return op === "maintain" || wire.idempotency_key ? "writes once" : "writes";
 }
 
@@ -40,7 +41,7 @@ export function toWire(fields: object): Record<string, unknown> {
     const name = camel.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
     if (["by", "min", "max"].includes(name)) refuseRounded(name, field);
     if (name === "add") for (const [path, amount] of Object.entries(field ?? {})) refuseRounded(path, amount);
-    if (field instanceof Uint8Array) wire[`${name}64`] = toBase64(field);
+    if (typeName(field) === "Uint8Array") wire[`${name}64`] = toBase64(field as Uint8Array);
     else wire[name] = typeof field === "string" ? wellFormed(field) : field;
   }
   return wire;
@@ -54,17 +55,19 @@ function refuseRounded(name: string, amount: unknown): void {
 
 /** Other clients take an amount or a ttl in the place of the options. Spread, a number would vanish. */
 export function optionsObject<T extends object>(options: T, example: string): T {
-  if (typeof options !== "object")
+  if (typeof options !== "object") {
     throw new RingKVError("invalid", `pass the options in an object, such as ${example}`);
+  }
   return options;
 }
 
 /** The `value` and `type` of a put: text and bytes as they are, and anything else as JSON. */
 export function toValue(value: unknown, type?: string): { value: Key; type?: string } {
   if (typeof value === "string") return { value, type };
-  if (value instanceof ArrayBuffer) return { value: new Uint8Array(value), type };
-  if (ArrayBuffer.isView(value))
+  if (typeName(value) === "ArrayBuffer") return { value: new Uint8Array(value as ArrayBuffer), type };
+  if (ArrayBuffer.isView(value)) {
     return { value: new Uint8Array(value.buffer, value.byteOffset, value.byteLength), type };
+  }
   return { value: stringify(value), type: type ?? "application/json" };
 }
 
@@ -73,7 +76,7 @@ export function fromWire<T>(wire: object): T {
   const fields = (Object.entries(wire) as [string, string][]).map(([snake, field]) => {
     const name = snake.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
     if (name.endsWith("64")) return [name.slice(0, -2), fromBase64(field)];
-    return [name, ["created", "expires"].includes(name) ? new Date(field) : field];
+    return [name, ["created", "expires", "graceUntil"].includes(name) ? new Date(field) : field];
   });
   return Object.fromEntries(fields) as T;
 }

@@ -1,6 +1,8 @@
 // What is particular to JavaScript. All that the clients share is in test/clients/cases.json.
 
 import { createServer } from "node:http";
+import { Readable } from "node:stream";
+import { runInNewContext } from "node:vm";
 import { expect, expectTypeOf, test } from "vitest";
 import KeyvRingKV from "../src/adapters/keyv.js";
 import { RingKV, RingKVError, type Counter, type Entry } from "../src/index.js";
@@ -202,4 +204,110 @@ test("a redirect is not followed", async () => {
     code: "invalid",
     message: expect.stringContaining("302") as string,
   });
+});
+
+class Secretive {
+  readonly #balance = 5;
+  get balance() {
+    return this.#balance;
+  }
+}
+
+test.each(
+  Object.entries({
+    ReadableStream: new ReadableStream(),
+    "a stream of Node's": Readable.from(["a"]),
+    FormData: new FormData(),
+    Response: new Response("body"),
+    Request: new Request("http://127.0.0.1:9"),
+    Error: Object.assign(new TypeError("lost"), { code: "kept" }),
+    RegExp: /a/,
+    Headers: new Headers({ a: "b" }),
+    URLSearchParams: new URLSearchParams("a=b"),
+    WeakMap: new WeakMap(),
+    "an iterator": [1].values(),
+    "another realm's Map": runInNewContext("new Map([[1, 2]])") as unknown,
+    "private fields": new Secretive(),
+    "an invalid Date": new Date(NaN),
+    "a boxed NaN": Object(NaN) as unknown,
+    "a symbol": Symbol("a"),
+    "a function": () => 1,
+  }),
+)("%s is refused at any depth", async (_, value) => {
+  const never = through(() => expect.unreachable());
+  const calls = [
+    never.put("k", value),
+    never.put("k", { deep: [{ value }] }),
+    never.put("k", [value]),
+    never.put("k", "v", { meta: { value } }),
+    never.patch("k", { merge: { value } }),
+    never.txn([{ op: "put", key: "k", value }]),
+    never.batch([{ op: "put", key: "k", value }]),
+  ];
+  expect(await Promise.allSettled(calls)).toMatchObject(calls.map(() => ({ reason: { code: "invalid" } })));
+});
+
+test("what JSON does hold is stored as JSON.stringify writes it", () => {
+  class Empty {}
+  class User {
+    name = "Ada";
+    greet = () => "hello";
+    get [Symbol.toStringTag]() {
+      return "User";
+    }
+  }
+  const foreign: unknown = runInNewContext("({ a: [{}] })");
+  const values = [new Empty(), new User(), Object.create(null), foreign, new Date(0), new URL("http://a/"), Object(1)];
+  expect(stringify({ values, unset: undefined })).toBe(JSON.stringify({ values }));
+});
+
+test("another realm's bytes are bytes", async () => {
+  const bytes = runInNewContext("Uint8Array.of(99, 58, 255)") as Uint8Array;
+  await kv.put(bytes, bytes.buffer);
+  expect((await kv.get(bytes))!.bytes()).toEqual(Uint8Array.of(99, 58, 255));
+});
+
+test("a subclass of RingKVError has its own instances", () => {
+  class Mine extends RingKVError {}
+  const errors = [new Mine("invalid", ""), new RingKVError("invalid", ""), new Error(), null];
+  expect(errors.map((error) => error instanceof RingKVError)).toEqual([true, true, false, false]);
+  expect(errors.map((error) => error instanceof Mine)).toEqual([true, false, false, false]);
+});
+
+test("a put that fits no batch goes alone, in its place", async () => {
+  const value = new Uint8Array(3_500_000).fill(255);
+  const outcomes = await kv.batch([
+    { op: "put", key: "c:alone", value, if: "present" },
+    { op: "put", key: "c:alone", value: "small" },
+    { op: "put", key: "c:alone", value, if: "present" },
+    { op: "check", key: "c:alone", if: "present" },
+  ]);
+  expect(outcomes.map(({ error }) => error?.code)).toEqual(["condition_failed", undefined, undefined, undefined]);
+  expect(await kv.get("c:alone")).toMatchObject({ size: value.length, version: outcomes[2].data!.version });
+});
+
+test.each([
+  ["a put of 0", (key: string) => kv.put(key, 0)],
+  ["a put of the maximum", (key: string) => kv.put(key, 1)],
+  ["a put with a long ttl", (key: string) => kv.put(key, 1, { ttl: "90d" })],
+  ["a refund", (key: string) => kv.incr(key, { by: -1 })],
+])("the window of a limit ends after %s, and does not move", async (name, make) => {
+  const key = `c:limit:${name}`;
+  await make(key);
+  const { resetAt } = await kv.limit(key, { max: 1, window: "10m" });
+  expect(resetAt.getTime() - Date.now()).toBeCloseTo(600_000, -5);
+  expect((await kv.limit(key, { max: 1, window: "10m" })).resetAt).toEqual(resetAt);
+  expect((await kv.get(key))!.expires).toEqual(resetAt);
+});
+
+test("escapes reach a name with a dot", async () => {
+  await kv.put("c:dots:1", { hits: { "example.com": 5 } });
+  const path = "hits.example\\.com";
+  const patched = await kv.patch("c:dots:1", { add: { [path]: 1 }, escapes: true });
+  expect(patched.json()).toEqual({ hits: { "example.com": 6 } });
+  const definition = { name: "dots", prefix: "c:dots:", field: path, escapes: true };
+  expect(await kv.createIndex(definition)).toMatchObject(definition);
+  await expect.poll(() => kv.queryCount({ index: "dots", eq: 6 })).toBe(1);
+  expect(await kv.indexes()).toContainEqual(expect.objectContaining(definition));
+  expect(await kv.dropIndex("dots")).toMatchObject(definition);
 });

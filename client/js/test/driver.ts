@@ -18,7 +18,7 @@ import { parse, stringify } from "../src/json.js";
 import { fromWire } from "../src/wire.js";
 
 /** A request's fields in the client's spelling. The cases vouch for their types. */
-type Fields = { op: string; key: Key; value: unknown; name: string; ops: Member[]; count?: boolean };
+type Fields = { op: string; key: Key; value: unknown; name: string; ops: Member[]; count?: boolean | number };
 
 let kv: RingKV;
 let lock: Lock;
@@ -94,6 +94,14 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
     case "changes": {
       const page = await kv.changes(all);
       return { ...page, changes: page.changes.map(change) };
+    }
+    case "watch": {
+      const changes: Change[] = [];
+      for await (const next of kv.watch(options)) {
+        changes.push(next);
+        if (changes.length === Number(count)) break;
+      }
+      return { changes: changes.map(change), cursor: changes.at(-1)?.cursor };
     }
     case "revert": {
       const { reverted, refused, revision } = await kv.revert(all);

@@ -1,5 +1,5 @@
-import { expect, onTestFinished, test } from "vitest";
-import type { Entry, Mirror } from "../src/index.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Change, Entry, Mirror } from "../src/index.js";
 import { answer, collect, kv, refusal, seeded, through } from "./store.js";
 
 async function startJournal(name: string): Promise<void> {
@@ -110,8 +110,9 @@ test("a watch misses and repeats nothing over failures, and ends with its signal
   const stop = new AbortController();
   const seen: number[] = [];
   const watching = (async () => {
-    for await (const change of flaky.watch({ prefix: "w:", after: 0, limit: 2, signal: stop.signal }))
+    for await (const change of flaky.watch({ prefix: "w:", after: 0, limit: 2, signal: stop.signal })) {
       seen.push(change.entry!.json());
+    }
   })();
   for (let n = 0; n < 10; n++) await kv.put("w:k", n);
   await expect.poll(() => seen).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
@@ -129,4 +130,69 @@ test("a watch rests between the polls of a server that does not wait, and throws
     status: 410,
   });
   expect(times[3]! - times[0]!).toBeGreaterThan(190);
+});
+
+async function take(count: number, changes: AsyncIterable<Change>): Promise<Change[]> {
+  const taken = [];
+  for await (const change of changes) {
+    taken.push(change);
+    if (taken.length === count) break;
+  }
+  return taken;
+}
+
+test("a watch resumes from a change's cursor, which never parts a revision", async () => {
+  await startJournal("r");
+  await kv.txn([
+    { op: "put", key: "r:a", value: "" },
+    { op: "put", key: "r:b", value: "" },
+  ]);
+  await kv.put("r:c", "");
+  const [first, second] = await take(2, kv.watch({ prefix: "r:", after: 0, limit: 1 }));
+  expect(first!.cursor).toBeUndefined();
+  expect(await take(1, kv.watch({ prefix: "r:", cursor: second!.cursor }))).toMatchObject([{ key: "r:c" }]);
+});
+
+test("a watch fetches large values as they were, over a failure, and leaves out those that have expired", async () => {
+  await startJournal("v");
+  await kv.put("v:brief", "".padEnd(40_000), { ttl: 0.001 });
+  for (const letter of "ab") await kv.put("v:k", letter.repeat(40_000));
+  await kv.delete("v:k");
+  let gets = 0;
+  const flaky = through(({ op }, pass) => (op === "get" && ++gets === 2 ? refusal(503, "unavailable") : pass()));
+  const changes = await take(4, flaky.watch({ prefix: "v:", after: 0 }));
+  const letterIn = (entry?: Entry) => entry?.hasValue && entry.text().at(-1);
+  expect(changes.map(({ entry }) => letterIn(entry))).toEqual([false, "a", "b", undefined]);
+  expect(changes.map(({ previous }) => letterIn(previous))).toEqual([undefined, undefined, "a", "b"]);
+});
+
+test("a mirror drops what a restore has undone", async () => {
+  const entry = (key: string) => ({ key, value: "", version: "v", size: 0, modified: "2030-01-01T00:00:00Z" });
+  let history = { cursor: "before", revision: 7, entries: [entry("kept"), entry("undone")] };
+  const store = through(({ op, cursor }) => {
+    if (op === "list") return answer({ entries: history.entries });
+    if (cursor && cursor !== history.cursor) return refusal(410, "gone");
+    return answer({ changes: [], cursor: history.cursor, revision: history.revision });
+  });
+  const mirror = await store.mirror("", { interval: 0.01 });
+  onTestFinished(() => mirror.close());
+  history = { cursor: "after", revision: 2, entries: [entry("kept")] };
+  await expect.poll(() => [...mirror].map(({ key }) => key)).toEqual(["kept"]);
+  expect(mirror.revision).toBe(2);
+});
+
+test.each([
+  ["document", undefined],
+  ["importScripts", undefined],
+  ["nothing of a browser's", 25],
+])("with %s, a watch's wait is %s", async (global, wait) => {
+  vi.stubGlobal(global, {});
+  onTestFinished(() => void vi.unstubAllGlobals());
+  const waits: unknown[] = [];
+  const store = through((sent) => {
+    waits.push(sent.wait);
+    return sent.cursor ? refusal(410, "gone") : answer({ changes: [], cursor: "c", revision: 1 });
+  });
+  await expect(collect(store.watch({ prefix: "" }))).rejects.toMatchObject({ code: "gone" });
+  expect(waits).toEqual([undefined, wait]);
 });

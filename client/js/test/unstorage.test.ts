@@ -1,4 +1,4 @@
-import { createStorage } from "unstorage";
+import { createStorage, snapshot } from "unstorage";
 import { expect, test } from "vitest";
 import driver from "../src/adapters/unstorage.js";
 import { keysUnder, kv } from "./store.js";
@@ -51,4 +51,42 @@ test("batches, getKeys and clear on a mount", async () => {
   await storage.clear();
   expect(await keysUnder("um")).toEqual(["umbrella"]);
   expect(() => driver({ base: "" })).toThrow("may not be empty");
+});
+
+test("keys of any length are stored, listed and cleared by their names", async () => {
+  const ours = driver({ base: "ul" });
+  const storage = createStorage({ driver: ours });
+  const folder = `${"é".repeat(300)}:`;
+  const fitting = "f".repeat(512 - "ul:".length);
+  const keys = [fitting, `${fitting}f`, `${folder}a:1`, `${folder}b:1`, "half\ud800", "half\ud801", "x".repeat(5000)];
+  await storage.setItems(keys.map((key, value) => ({ key, value })));
+  expect(await storage.getItems(keys)).toEqual(keys.map((key, value) => ({ key, value })));
+  expect((await storage.getKeys()).sort()).toEqual([...keys].sort());
+  expect((await kv.get(`ul:${fitting}`))!.text()).toBe("0");
+
+  await storage.setItemRaw(keys[2]!, Uint8Array.of(10, 255));
+  expect(await storage.getItemRaw(keys[2]!)).toEqual(Uint8Array.of(10, 255));
+  expect(await storage.getMeta(keys[2]!)).toMatchObject({ size: 2 });
+  expect(await ours.getKeys(`${folder}a:`, {})).toEqual([keys[2]]);
+  await ours.clear!(`${folder}a:`, {});
+  expect([await storage.hasItem(keys[2]!), await storage.hasItem(keys[3]!)]).toEqual([false, true]);
+  await storage.removeItem(keys[3]!);
+  expect(await storage.hasItem(keys[3]!)).toBe(false);
+  await storage.clear();
+  expect(await keysUnder("ul:")).toEqual([]);
+});
+
+test.each([Infinity, 1e12])("a ttl of %d is for ever", async (ttl) => {
+  const storage = createStorage({ driver: driver({ base: "uf" }) });
+  await storage.setItem("k", ttl.toString(), { ttl });
+  await storage.setItems([{ key: "many", value: 1 }], { ttl });
+  expect(await kv.get("uf:k")).toMatchObject({ expires: undefined });
+});
+
+test("a binary item stops neither a snapshot nor getItems", async () => {
+  const storage = createStorage({ driver: driver({ base: "ub" }) });
+  await storage.setItem("text", "a");
+  await storage.setItemRaw("binary", Uint8Array.of(97, 255));
+  expect(await snapshot(storage, "")).toEqual({ text: "a", binary: "a\ufffd" });
+  expect(await storage.getItems(["binary"])).toEqual([{ key: "binary", value: "a\ufffd" }]);
 });

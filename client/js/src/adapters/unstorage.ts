@@ -1,8 +1,10 @@
 import type { Driver, TransactionOptions } from "unstorage";
+import type { Key } from "../bytes.js";
 import type { RingKV } from "../index.js";
-import type { Settings } from "../transport.js";
+import type { Settings } from "../settings.js";
 import { toValue } from "../wire.js";
-import { Space } from "./space.js";
+import { valueOf } from "./names.js";
+import { Space, textOf, type Item } from "./space.js";
 
 export interface DriverOptions extends Settings {
   /** What every stored key starts with; "unstorage:" by default. A colon is added if it lacks one. */
@@ -12,44 +14,50 @@ export interface DriverOptions extends Settings {
 }
 
 /** A driver for unstorage. Raw items come back as a Uint8Array. */
-export default function driver({ base = "unstorage:", ttl, ...settings }: DriverOptions = {}): Driver<
-  DriverOptions,
-  RingKV
-> {
+export function driver({ base = "unstorage:", ttl, ...settings }: DriverOptions = {}): Driver<DriverOptions, RingKV> {
   const space = new Space(settings, base.replace(/([^:])$/, "$1:"));
-  const ttlOf = (options?: TransactionOptions) => ((options?.ttl as number | undefined) ?? ttl) || undefined;
+
+  function toItem(name: string, value: Key, options?: TransactionOptions): Item {
+    const seconds = (options?.ttl as number | undefined) ?? ttl;
+    return { name, value, ttl: seconds || undefined };
+  }
+
   return {
     name: "ringkv",
     options: { base, ttl },
     flags: { ttl: true },
     getInstance: () => space.kv,
     hasItem: (key) => space.has(key),
-    getItem: async (key) => (await space.get(key))?.text() ?? null,
-    getItemRaw: async (key) => (await space.get(key))?.bytes() ?? null,
+    async getItem(key) {
+      const entry = await space.get(key);
+      return entry && textOf(entry);
+    },
+    async getItemRaw(key) {
+      const entry = await space.get(key);
+      return entry && valueOf(entry);
+    },
     async getItems(items) {
       const entries = await space.getMany(items.map(({ key }) => key));
-      return items.map(({ key }, place) => ({ key, value: entries[place]?.text() ?? null }));
+      return entries.map((entry, place) => ({ key: items[place]!.key, value: entry && textOf(entry) }));
     },
     async getMeta(key) {
       const entry = await space.get(key);
-      return (
-        entry && {
-          mtime: entry.modified,
-          size: entry.size,
-          ttl: entry.expires && (entry.expires.getTime() - Date.now()) / 1000,
-        }
-      );
+      if (!entry) return null;
+      const secondsLeft = entry.expires && (entry.expires.getTime() - Date.now()) / 1000;
+      return { mtime: entry.modified, size: valueOf(entry).length, ttl: secondsLeft };
     },
-    setItem: (key, value, options) => space.set({ key, value, ttl: ttlOf(options) }),
-    setItemRaw: (key, value, options) => space.set({ key, value: toValue(value).value, ttl: ttlOf(options) }),
+    setItem: (key, value, options) => space.set(toItem(key, value, options)),
+    setItemRaw: (key, value, options) => space.set(toItem(key, toValue(value).value, options)),
     setItems: (items, common) =>
-      space.setMany(items.map(({ key, value, options }) => ({ key, value, ttl: ttlOf({ ...common, ...options }) }))),
+      space.setMany(items.map(({ key, value, options }) => toItem(key, value, { ...common, ...options }))),
     removeItem: (key) => space.delete(key),
-    async getKeys(under = "") {
-      const keys = [];
-      for await (const [key] of space.list(under, false)) keys.push(key);
-      return keys;
+    async getKeys(start = "") {
+      const names = [];
+      for await (const [name] of space.list(start, { values: false })) names.push(name);
+      return names;
     },
-    clear: (under = "") => space.clear(under),
+    clear: (start = "") => space.clear(start),
   };
 }
+
+export default driver;

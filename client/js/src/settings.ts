@@ -1,0 +1,69 @@
+// What a client is made with: the caller's settings, checked and completed from the environment.
+
+import { RingKVError } from "./error.js";
+import { toSeconds, type Duration } from "./time.js";
+
+export interface Settings {
+  /** The store's base URL. The default is `KV_URL`, and then http://127.0.0.1:8085. */
+  url?: string | URL;
+  /** The default is `KV_TOKEN`. */
+  token?: string;
+  /** How often a request may be sent; 6 by default. */
+  attempts?: number;
+  /** How long one attempt may take; 30 seconds by default. */
+  timeout?: Duration;
+  /** Stands in for the global `fetch`. */
+  fetch?: typeof fetch;
+}
+
+export interface ResolvedSettings {
+  /** It does not end in a slash. */
+  url: string;
+  token?: string;
+  attempts: number;
+  /** In seconds. */
+  timeout: number;
+  fetch?: typeof fetch;
+}
+
+const knownSettings = ["url", "token", "attempts", "timeout", "fetch"];
+const baseUrl = /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i;
+
+export function resolveSettings(settings: Settings): ResolvedSettings {
+  refuseUnknown(settings);
+  const url = String(settings.url ?? (variable("KV_URL") || "http://127.0.0.1:8085")).replace(/\/+$/, "");
+  const token = settings.token ?? variable("KV_TOKEN");
+  const attempts = settings.attempts ?? 6;
+  const timeout = toSeconds("timeout", settings.timeout ?? 30);
+  if (!baseUrl.test(url)) {
+    throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
+  }
+  if (/[^ -~]/.test(token ?? "")) {
+    throw new RingKVError("invalid", "the token holds a line break or another character that a header cannot");
+  }
+  if (!(attempts >= 1 && timeout > 0)) {
+    throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
+  }
+  return { url, token, attempts, timeout, fetch: settings.fetch };
+}
+
+/** A misspelt `url`, or one given in place of the settings, would send the caller's writes to the default store. */
+function refuseUnknown(settings: Settings): void {
+  const unknown = Object.keys(settings).find((name) => !knownSettings.includes(name));
+  // An adapter has spread a string into its characters.
+  if (unknown === "0" || settings instanceof URL) {
+    throw new RingKVError("invalid", "pass the URL in an object, as { url, token }");
+  }
+  if (unknown) {
+    const known = knownSettings.join(", ");
+    throw new RingKVError("invalid", `there is no setting ${JSON.stringify(unknown)}; the client's are ${known}`);
+  }
+}
+
+function variable(name: string): string | undefined {
+  try {
+    return (globalThis as unknown as { process: { env: Record<string, string | undefined> } }).process.env[name];
+  } catch {
+    return undefined; // a browser has no environment, and Deno may withhold it
+  }
+}
