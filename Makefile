@@ -8,6 +8,9 @@ TRANSLATOR_VERSION := 1.115.0
 AWS_CLI_VERSION    := 1.46.3
 RIE_VERSION      := v0.0.0-20261030222936-bef5c4ba774d
 TOFU_VERSION     := 1.11.5
+# The Node that Keyv 6 and Next.js are tested on, and the oldest that the JavaScript client supports.
+NODE_VERSION     := 22.22.3
+NODE_18_VERSION  := 18.20.5
 WHEEL_PINS       := flit_core==4.2.0 httpx==0.28.1
 PYTHON_PINS      := httpx==0.28.1 django==5.2.20 django-stubs==6.1.3 mypy==2.5.0 ruff==0.17.8 openapi-python-client==0.29.1
 DATAMODEL_PINS   := datamodel-code-generator==0.118.0
@@ -28,9 +31,13 @@ JS_LINT  := $(STAMPS)/js-$(ESLINT_VERSION)-$(GLOBALS_VERSION)-$(TYPESCRIPT_VERSI
 AWS_CLI  := $(TOOLS)/awscli-$(AWS_CLI_VERSION)/bin/aws
 # The JavaScript client's lock file pins its own tools, and the libraries that its adapters are tested under.
 JS_CLIENT := client/js/node_modules/.installed
+# So does that of the larger libraries, which only make test-clients needs.
+JS_HOSTS  := client/js/test/hosts/node_modules/.installed
 # These keep their stamps in their own folders, named for a checksum of their pins.
 pinned = $(TOOLS)/$(1)/installed-$(firstword $(shell echo '$(2)' | cksum))
 TOFU       := $(call pinned,tofu,$(TOFU_VERSION))
+NODE       := $(call pinned,node,$(NODE_VERSION))
+NODE_18    := $(call pinned,node18,$(NODE_18_VERSION))
 WHEELS     := $(call pinned,wheels,$(WHEEL_PINS))
 PYTHON     := $(call pinned,python,$(PYTHON_PINS))
 DATAMODEL  := $(call pinned,datamodel,$(DATAMODEL_PINS))
@@ -164,7 +171,7 @@ test-image: need-go ## Build the image, run it, and find a key after a restart; 
 test-ui: need-go need-chromium $(RIE) $(MINISTACK) ## Drive the console in a browser; needs Chromium
 	$(TEST_ENV) go test -timeout 30m -tags ui -count=1 $(ARGS) ./test/ui
 
-test-clients: need-go need-chromium $(JS_CLIENT) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(TOFU) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
+test-clients: need-go need-chromium $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(TOFU) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
 	$(TEST_ENV) go test -timeout 30m -tags clients -count=1 $(ARGS) ./test/clients
 
 # Go fuzzes one target at a time.
@@ -243,7 +250,7 @@ lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applica
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
-tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(TOFU) released-source ## Download all that the other targets need, for working offline
+tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(TOFU) released-source ## Download all that the other targets need, for working offline
 	go mod download
 
 # It has older modules than this tree, which go mod download there fetches unless they are in the cache.
@@ -320,14 +327,21 @@ $(OPENAPI_TS): | need-node
 		$(OPENAPI_TS_PINS) typescript@$(TYPESCRIPT_VERSION)
 	@touch $@
 
-$(TOFU): | need-micromamba
+$(JS_HOSTS): client/js/test/hosts/package-lock.json | $(NODE)
+	cd client/js/test/hosts && PATH="$(CURDIR)/$(TOOLS)/node/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
+	touch $@
+
+$(TOFU):    CONDA_PACKAGE = opentofu=$(TOFU_VERSION)
+$(NODE):    CONDA_PACKAGE = nodejs=$(NODE_VERSION)
+$(NODE_18): CONDA_PACKAGE = nodejs=$(NODE_18_VERSION)
+$(TOFU) $(NODE) $(NODE_18): | need-micromamba
 	rm -rf $(@D)
-	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge opentofu=$(TOFU_VERSION)
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(@D)" --override-channels --channel conda-forge $(CONDA_PACKAGE)
 	@touch $@
 
 need-micromamba:
 	@command -v micromamba >/dev/null || { \
-		echo "micromamba is missing; it installs OpenTofu for the tests. See https://mamba.readthedocs.io/, or run: brew install micromamba" >&2; exit 1; }
+		echo "micromamba is missing; it installs OpenTofu and Node for the tests. See https://mamba.readthedocs.io/, or run: brew install micromamba" >&2; exit 1; }
 
 need-go:
 	@command -v go >/dev/null || { echo "Go is missing. Install 1.26 or later from https://go.dev/dl/" >&2; exit 1; }

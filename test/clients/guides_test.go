@@ -37,7 +37,7 @@ func preparedStore(t *testing.T, page string) *rig.Server {
 }
 
 func TestGuidesInTypeScript(t *testing.T) {
-	project := installTarball(t)
+	project := installTarball(t, packTarball(t))
 	if err := os.Symlink(jsSource(t, "node_modules", "@types"), filepath.Join(project, "node_modules", "@types")); err != nil {
 		t.Fatal(err)
 	}

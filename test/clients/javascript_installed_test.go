@@ -37,12 +37,17 @@ func jsText(t *testing.T, path string) string {
 	return string(text)
 }
 
-// installTarball returns a new project that has the package as make dist builds it, and nothing else.
-func installTarball(t *testing.T) (project string) {
-	dist, project := t.TempDir(), t.TempDir()
+// packTarball returns the package as make dist builds it, under the name that its README gives.
+func packTarball(t *testing.T) string {
+	dist := t.TempDir()
 	stdoutOf(t, jsCommand(t, rig.Root(t), nil, "make", "dist-js", "DIST="+dist))
-	tarball := regexp.MustCompile(`ringkv-\S+\.tgz`).FindString(jsText(t, jsSource(t, "README.md")))
-	stdoutOf(t, jsCommand(t, project, nil, "npm", "install", "--prefix=.", "--offline", "--no-audit", "--no-fund", filepath.Join(dist, tarball)))
+	return filepath.Join(dist, regexp.MustCompile(`ringkv-\S+\.tgz`).FindString(jsText(t, jsSource(t, "README.md"))))
+}
+
+// installTarball returns a new project that has the package, and nothing else.
+func installTarball(t *testing.T, tarball string) string {
+	project := t.TempDir()
+	stdoutOf(t, jsCommand(t, project, nil, "npm", "install", "--prefix=.", "--offline", "--ignore-scripts", "--no-audit", "--no-fund", tarball))
 	return project
 }
 
@@ -70,7 +75,13 @@ func (e jsExample) run(t *testing.T, store *rig.Server, runtime string, args ...
 }
 
 func TestJavaScriptAsInstalled(t *testing.T) {
-	project := installTarball(t)
+	t.Parallel()
+	tarball := packTarball(t)
+	project := installTarball(t, tarball)
+	t.Run("under its hosts", func(t *testing.T) {
+		t.Parallel()
+		runUnderHosts(t, tarball, project)
+	})
 	readmes := compileExamples(t, project, "client/js/README.md", "README.md")
 	for _, e := range readmes {
 		t.Run(filepath.Base(e.program)+" against serve", func(t *testing.T) { e.run(t, rig.Serve(t, storeSettings()...), "node") })

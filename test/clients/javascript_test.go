@@ -69,6 +69,7 @@ func denoProgram(t *testing.T) string {
 
 // The package's own tests cover what no other client has: the adapters under their hosts, mirror, and the types.
 func TestJavaScriptPackage(t *testing.T) {
+	t.Parallel()
 	store := rig.Serve(t, storeSettings()...)
 	t.Log(stdoutOf(t, jsCommand(t, jsSource(t), []string{"KV_URL=" + store.URL, "KV_TOKEN=" + adminToken}, jsTool(t, "vitest"), "run")))
 }
