@@ -8,6 +8,7 @@ import (
 	"github.com/ringkv/ringkv/store/disk"
 	"github.com/ringkv/ringkv/store/dynamo"
 	"github.com/ringkv/ringkv/store/memory"
+	"github.com/ringkv/ringkv/test/faults"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
@@ -28,6 +29,19 @@ func Emulated(t *testing.T, run func(*testing.T, Opener)) {
 	t.Run("dynamodb", func(t *testing.T) {
 		emulator := rig.StartEmulator(t)
 		run(t, func(t testing.TB) store.Store { return dynamo.New(emulator.NewTable(t).Options(emulator.URL)) })
+	})
+}
+
+// ItemByItem is Emulated behind a proxy that applies a transaction's items one at a time, as DynamoDB does.
+// It is slower, and differs only for cases in which requests overlap.
+func ItemByItem(t *testing.T, run func(*testing.T, Opener)) {
+	t.Run("dynamodb", func(t *testing.T) {
+		emulator := rig.StartEmulator(t)
+		run(t, func(t testing.TB) store.Store {
+			proxy := faults.Start(t, emulator.URL)
+			proxy.SetRates(1, faults.Rates{ItemByItem: 1})
+			return dynamo.New(emulator.NewTable(t).Options(proxy.URL))
+		})
 	})
 }
 

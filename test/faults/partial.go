@@ -29,7 +29,7 @@ func (p *Proxy) leaveUnprocessed(r *http.Request, c Call) *reply {
 	if len(left) == 0 {
 		return p.refuse(c, Throttle)
 	}
-	answer := p.forward(r, encode(request))
+	answer := p.pass(r, c, encode(request))
 	if answer == nil || answer.status != http.StatusOK {
 		return answer
 	}

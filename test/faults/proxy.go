@@ -27,6 +27,8 @@ type Proxy struct {
 	transport *http.Transport
 	life      context.Context
 
+	transactions transactions
+
 	mu             sync.Mutex
 	rates          Rates
 	random         *rand.Rand
@@ -45,6 +47,8 @@ func Start(t testing.TB, upstreamURL string) *Proxy {
 		// A kept connection that the emulator closes would be a fault that nobody asked for.
 		transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true},
 	}
+	p.transactions.holders = map[string]*transaction{}
+	p.transactions.byToken = map[string]*transaction{}
 	server := httptest.NewServer(http.HandlerFunc(p.serve))
 	p.URL = server.URL
 	t.Cleanup(func() {
@@ -110,8 +114,10 @@ func (p *Proxy) answer(r *http.Request, call Call, rule Rule) *reply {
 		return p.leaveUnprocessed(r, call)
 	case EmptyPage:
 		return emptyPage(call)
+	case ItemByItem:
+		return p.applyItemByItem(r, call, rule)
 	}
-	answer := p.forward(r, withRealCursor(call))
+	answer := p.pass(r, call, withRealCursor(call))
 	if answer != nil && rule.Fault == ErrorAfterApply {
 		return p.refuse(call, ServerError)
 	}

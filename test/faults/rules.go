@@ -21,6 +21,7 @@ const (
 	Conflict        Fault = "conflict"          // refused: single writes and both transactions
 	Unprocessed     Fault = "unprocessed"       // half of a batch is handed back; a batch of one is throttled
 	EmptyPage       Fault = "empty page"        // a Query gets no items, and a cursor
+	ItemByItem      Fault = "item by item"      // a transaction is applied, but plain reads can see a part of it
 )
 
 func (f Fault) suits(c Call) bool {
@@ -31,20 +32,22 @@ func (f Fault) suits(c Call) bool {
 		return strings.HasPrefix(c.Op, "Batch")
 	case EmptyPage:
 		return c.Op == "Query"
+	case ItemByItem:
+		return c.Op == "TransactWriteItems"
 	}
 	return true
 }
 
 // Rates are the chances, from 0 to 1, that a call which a fault suits gets it. They are tried in
 // this order, and a call gets one fault at most.
-type Rates struct{ LoseRequest, LoseReply, Throttle, Conflict, Unprocessed, EmptyPage float64 }
+type Rates struct{ LoseRequest, LoseReply, Throttle, Conflict, Unprocessed, EmptyPage, ItemByItem float64 }
 
 // Refusals returns rates that leave every outcome known, so that a test can count winners exactly.
-func Refusals() Rates { return Rates{Throttle: 0.05, Conflict: 0.05} }
+func Refusals() Rates { return Rates{Throttle: 0.05, Conflict: 0.05, ItemByItem: 1} }
 
 // Losses returns rates with every kind of fault.
 func Losses() Rates {
-	return Rates{LoseRequest: 0.03, LoseReply: 0.04, Throttle: 0.05, Conflict: 0.05, Unprocessed: 0.2, EmptyPage: 0.2}
+	return Rates{LoseRequest: 0.03, LoseReply: 0.04, Throttle: 0.05, Conflict: 0.05, Unprocessed: 0.2, EmptyPage: 0.2, ItemByItem: 1}
 }
 
 // SetRates applies to every call that no rule takes. Calls in the same order meet the same faults
@@ -79,6 +82,11 @@ type Rule struct {
 	Before func()
 	// After runs between the applying of the call and its reply, lost or not.
 	After func()
+	// First and Midway are for ItemByItem. First picks the items to apply first, by the JSON of
+	// their keys. Midway then runs in a goroutine of its own, and the other items wait until it
+	// has returned or has met a conflict with them.
+	First  func(key string) bool
+	Midway func()
 }
 
 // Script adds rules. A call is taken by the earliest that matches it.
@@ -116,6 +124,7 @@ func (p *Proxy) choose(c Call) Rule {
 	}{
 		{LoseRequest, p.rates.LoseRequest}, {LoseReply, p.rates.LoseReply}, {Throttle, p.rates.Throttle},
 		{Conflict, p.rates.Conflict}, {Unprocessed, p.rates.Unprocessed}, {EmptyPage, p.rates.EmptyPage},
+		{ItemByItem, p.rates.ItemByItem},
 	} {
 		if chance.fault.suits(c) && p.random.Float64() < chance.rate {
 			return Rule{Fault: chance.fault}
