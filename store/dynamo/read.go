@@ -94,7 +94,11 @@ func (s *Store) getBatch(ctx context.Context, read store.Read, into []item) erro
 	for _, a := range read.Addresses {
 		pending.Keys = append(pending.Keys, keyOf(a))
 	}
-	for len(pending.Keys) > 0 {
+	for calls := 0; len(pending.Keys) > 0; calls++ {
+		// The keys that are left over may be throttled ones, though others came.
+		if calls > 0 && !backOff(ctx, calls-1) {
+			return ctx.Err()
+		}
 		err := send(ctx, read.Call, harmless, func(ctx context.Context) error {
 			out, err := s.db.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{*s.table: pending}})
 			if err != nil {
