@@ -75,6 +75,34 @@ func TestANewerItemFormatIsRefused(t *testing.T) {
 	refusesAll(s, store.ErrNewerFormat.Error())
 }
 
+func TestAnItemThatCannotBeReadFailsOnlyItsMember(t *testing.T) {
+	s := site.OnOwnEmulator(t)
+	keys := []string{"first", "odd", "last"}
+	for cause, spoil := range map[string]func(item){
+		"newer":   func(it item) { it["fmt"] = &types.AttributeValueMemberN{Value: "99"} },
+		"foreign": func(it item) { delete(it, "fmt") },
+	} {
+		s.Fill("first", "1", "odd", "1", "last", "1")
+		items := allItems(s)
+		odd := items[slices.IndexFunc(items, func(it item) bool { return text(it["sk"]) == "odd" })]
+		spoil(odd)
+		_, err := dynamodb.NewFromConfig(rig.AWSConfig(s.Emulator.URL)).PutItem(s.Context(), &dynamodb.PutItemInput{TableName: &s.Table.Name, Item: odd})
+		s.Must(err)
+
+		keyed := batchOf(keys, counting)
+		keyed.IdempotencyKey = cause
+		for kind, batch := range map[string]*op.Batch{"keyed counts": keyed, "gets": batchOf(keys, getting)} {
+			var failed []string
+			for i, outcome := range s.Do(batch).(*op.Outcomes).Results {
+				if outcome.Err != nil {
+					failed = append(failed, keys[i])
+				}
+			}
+			site.Same(s, "the "+kind+" that fail beside a "+cause+" item", failed, []string{"odd"})
+		}
+	}
+}
+
 func TestANewerCatalogIsRefused(t *testing.T) {
 	s := site.OnOwnEmulator(t)
 	editCatalog(s, func(it item) { it["val"] = &types.AttributeValueMemberB{Value: []byte(`{"format":99,"nodes":{}}`)} })

@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
@@ -76,8 +77,9 @@ func makes(s *site.Site, what string, work func(), want ...string) {
 	site.Same(s, "the calls of "+what, s.Proxy.Ops(), want)
 }
 
-// inFakeTime runs a test in which each call to the table takes 4 to 6 ms of a fake time. That
-// time stands still while the emulator works, so the machine's load does not decide who meets whom.
+// inFakeTime runs a test in which each call to the table takes 4 to 6 ms of a fake time, and one
+// to the bucket three times that. This time stands still while the emulator works,
+// so the machine's load does not decide who meets whom.
 func inFakeTime(s *site.Site, test func(*site.Site)) {
 	now := time.Now()
 	synctest.Test(s.T, func(t *testing.T) {
@@ -97,16 +99,19 @@ type network struct {
 	random *rand.Rand
 }
 
-func (n *network) travel() {
+func (n *network) travel(ctx context.Context) {
 	n.mu.Lock()
 	delay := 2*time.Millisecond + time.Duration(n.random.Int64N(int64(time.Millisecond)))
 	n.mu.Unlock()
+	if awsmiddleware.GetServiceID(ctx) == "S3" {
+		delay *= 3
+	}
 	time.Sleep(delay)
 }
 
 func (n *network) carry(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
-	n.travel()
-	defer n.travel()
+	n.travel(ctx)
+	defer n.travel(ctx)
 	in.Request.(*smithyhttp.Request).Close = true // an open connection would stop the fake time
 	return next.HandleFinalize(ctx, in)
 }

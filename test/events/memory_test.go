@@ -107,7 +107,11 @@ func (s heavySite) members(prefix string, n int, format string) (members []strin
 // busy machine the event may run out of time, and is then sent again, as a queue would.
 func (s heavySite) fits(name, event, want string) {
 	// The function has 512 MB, of which Lambda's own processes take some.
-	const mostMiB, sends = 480, 5
+	s.fitsIn(480, name, event, want)
+}
+
+func (s heavySite) fitsIn(mostMiB int, name, event, want string) {
+	const sends = 5
 	c, got := s.container(), ""
 	defer c.lambda.Kill()
 	for n := 0; n < sends && !strings.Contains(got, want); n++ {
@@ -138,6 +142,13 @@ func TestNoRequestTakesTheFunctionPastItsMemory(t *testing.T) {
 		s.fits("a put", `{"op":"put","key":"r","value":`+document+`}`, `"stored":true`)
 		s.fits("a patch as large as its record", `{"op":"patch","key":"r","merge":`+document+`}`, `"key":"r"`)
 		s.fits("a purge", `{"op":"purge","prefix":"r-purge"}`, `"deleted":16`)
+	})
+	t.Run("patches of many large records", func(t *testing.T) {
+		const shrink = `{"op":"patch","key":%q,"merge":{"text":null}}`
+		s := newHeavySite(t, longDocument())
+		s.fitsIn(256, "a message's txn of patches", SQS(Message{"0", group("txn", s.members("txn", op.MaxTxn-1, patch)...)}), handled)
+		s.fitsIn(256, "a batch of patches that shrink", group("batch", s.members("batch", 128, shrink)...), `"key":"batch127"`)
+		s.fitsIn(256, "a message's batch of patches that shrink", SQS(Message{"1", group("batch", s.members("message", 400, shrink)...)}), handled)
 	})
 	t.Run("many records", func(t *testing.T) {
 		s := newHeavySite(t, longDocument())

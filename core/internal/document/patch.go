@@ -132,6 +132,9 @@ func rewrite(text string, root *edit, limit int) (string, error) {
 	if err = cmp.Or(err, root.fault); err == nil && w.Len() > limit {
 		err = ErrTooLong
 	}
+	if w.Len() < w.Cap()/2 { // a result that has shrunk would keep the whole buffer alive
+		return strings.Clone(w.String()), err
+	}
 	return w.String(), err
 }
 

@@ -15,8 +15,13 @@ var ErrRetry = errors.New("other writes kept getting in the way")
 
 const (
 	maxAttempts = 200
-	// longestPause bounds the wait between two attempts.
-	longestPause = 2 * time.Second
+	// maxGoneRetries is how often an attempt is made again because an object was gone.
+	// Most likely its entry has just been replaced.
+	maxGoneRetries = 2
+
+	// shortestAttempt is the least that an attempt is taken to last.
+	shortestAttempt = 100 * time.Microsecond
+	longestPause    = 2 * time.Second
 )
 
 // View calls try until it returns anything but ErrRetry. Attempts must not be nested.
@@ -24,12 +29,14 @@ func (s *Store) View(ctx context.Context, try func(*View) error) error {
 	return retry(ctx, nil, func() error { return s.ViewOnce(ctx, try) })
 }
 
-// Write is View for an attempt that may commit.
+// Write is View for an attempt that may commit. Each attempt gets a new draft,
+// which need not read, download or upload again what an earlier one has.
 func (s *Store) Write(ctx context.Context, try func(*Draft) error) error {
-	var earlier carried
-	return retry(ctx, earlier.mayRetryAtOnce, func() error {
+	state := &retryState{}
+	return retry(ctx, state.mayRetryAtOnce, func() error {
 		return s.ViewOnce(ctx, func(v *View) error {
-			d := &Draft{View: v, carried: &earlier}
+			v.loaded = &state.loaded
+			d := &Draft{View: v, retry: state}
 			defer d.Unlock()
 			return try(d)
 		})
@@ -49,25 +56,39 @@ func (s *Store) ViewOnce(ctx context.Context, try func(*View) error) error {
 	return try(s.newView(l))
 }
 
-// retry pauses between attempts, unless atOnce says not to. A pause is a random
-// multiple of the quickest attempt, which is about how long a rival needs: up to 16,
-// then 64, then 256 times. With less, 32 writers that start together mostly meet again.
+// retry makes attempts, and pauses between them unless atOnce says not to.
 func retry(ctx context.Context, atOnce func() bool, try func() error) error {
-	quickest := longestPause
-	for n, gone, pauses := 1, 0, 0; ; n++ {
+	pauses := backoff{quickest: longestPause}
+	goneRetries := 0
+	for attempts := 1; ; attempts++ {
 		start := time.Now()
 		err := try()
-		if errors.Is(err, store.ErrGone) && gone < 2 {
-			gone++ // the entry has most likely been replaced
-		} else if !errors.Is(err, ErrRetry) || n >= maxAttempts {
+		switch {
+		case errors.Is(err, store.ErrGone) && goneRetries < maxGoneRetries:
+			goneRetries++
+		case !errors.Is(err, ErrRetry) || attempts >= maxAttempts:
 			return err
 		}
 		if atOnce != nil && atOnce() {
 			continue
 		}
-		quickest, pauses = min(quickest, max(time.Since(start), 100*time.Microsecond)), pauses+1
-		if err := sleep.For(ctx, rand.N(min(quickest<<min(2*pauses+2, 8), longestPause))); err != nil {
+		if err := sleep.For(ctx, pauses.next(time.Since(start))); err != nil {
 			return err
 		}
 	}
+}
+
+// A backoff gives the pauses between attempts. A pause is a random multiple of the quickest
+// attempt, which is about how long a rival needs. With smaller multiples, 32 writers that
+// start together mostly meet again.
+type backoff struct {
+	quickest time.Duration
+	multiple time.Duration
+}
+
+// next returns the pause after an attempt that took so long: up to 16, then 64, then 256 times the quickest.
+func (b *backoff) next(took time.Duration) time.Duration {
+	b.quickest = min(b.quickest, max(took, shortestAttempt))
+	b.multiple = min(max(16, 4*b.multiple), 256)
+	return rand.N(min(b.multiple*b.quickest, longestPause))
 }

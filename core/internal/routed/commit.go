@@ -37,76 +37,98 @@ func (d *Draft) Commit(ctx context.Context) error {
 	if err := d.upload(ctx); err != nil {
 		return err
 	}
-	err := d.commit(ctx, store.Commit{Writes: d.writes(), Loose: d.mayBeLoose(), Frees: d.Frees || d.onlyDeletesRecords()})
-	if err == nil {
-		for _, f := range d.onCommit {
-			f()
-		}
-		return nil
-	}
+	err := d.commit(ctx, store.Commit{Writes: d.writes(), Loose: d.mayWaiveAtomicity(), Frees: d.Frees || d.onlyDeletesRecords()})
 	if partial, ok := errors.AsType[*store.PartialError](err); ok {
-		errs := map[catalog.Item]error{}
-		for i, c := range d.cells {
-			errs[c.Item] = partial.Errs[i]
-		}
-		return &PartialError{errs}
+		return d.partialError(partial)
 	}
-	failure, ok := errors.AsType[*store.ConditionError](err)
-	if !ok {
+	if failure, ok := errors.AsType[*store.ConditionError](err); ok {
+		return d.conditionError(failure)
+	}
+	if err != nil {
 		return err
 	}
+	for _, f := range d.onCommit {
+		f()
+	}
+	return nil
+}
+
+func (d *Draft) partialError(partial *store.PartialError) error {
+	errs := map[catalog.Item]error{}
+	for i, c := range d.cells {
+		errs[c.Item] = partial.Errs[i]
+	}
+	return &PartialError{errs}
+}
+
+// conditionError tells a condition that the caller has set from one that a read has.
+func (d *Draft) conditionError(failure *store.ConditionError) error {
 	found := map[*Cell]*store.Entry{}
 	for i, e := range failure.Failed {
-		if !d.cells[i].WasRead {
-			found[d.cells[i]] = e
+		if c := d.cells[i]; !c.WasRead {
+			found[c] = e
 		}
 	}
 	if len(found) > 0 {
 		return &UnmetError{found}
 	}
-	d.carried.learn(d, failure)
+	d.retry.learn(d, failure)
 	return ErrRetry
 }
 
 // writes returns a write for each cell's home, in order, and then those for second homes.
+// So the place of a failed condition is that of its cell.
 func (d *Draft) writes() []store.Write {
 	writes := make([]store.Write, len(d.cells))
 	for i, c := range d.cells {
-		w := store.Write{Address: d.Home(c.Item), If: c.If}
-		// A commit that relies on an item's absence also removes what has expired there.
-		// Otherwise a touch that left another process in time could land later, and revive it.
-		if c.Written || c.If.Kind == store.Absent && d.Store.Traits.Shared {
-			w.Action, w.Entry = actionFor(c.After), c.After
-			w.Kept = c.After != nil && !slices.Contains(d.minted, c.After.Version)
-		}
-		writes[i] = w
+		writes[i] = d.writeOf(c)
 	}
 	for i, c := range d.cells {
-		if second, has := d.SecondHome(c.Item); has && writes[i].Action != store.Check {
-			w := writes[i]
-			if w.Address, w.If = second, (store.Condition{}); d.Step == catalog.DeleteOnly {
-				w.Action, w.Entry = store.Delete, nil
-			}
-			writes = append(writes, w)
+		second, has := d.SecondHome(c.Item)
+		if !has || writes[i].Action == store.Check {
+			continue
 		}
+		w := writes[i]
+		w.Address = second
+		w.If = store.Condition{}
+		if d.Step == catalog.DeleteOnly {
+			w.Action = store.Delete
+			w.Entry = nil
+		}
+		writes = append(writes, w)
 	}
 	return writes
 }
 
-// mayBeLoose reports whether the draft can waive atomicity, which is cheaper.
-func (d *Draft) mayBeLoose() bool {
-	return d.Independent && !slices.ContainsFunc(d.cells, func(c *Cell) bool {
-		return !c.Written || c.If.Kind != store.Always || !d.HasOneHome(c.Item)
-	})
+// writeOf returns what the commit does at a cell's home.
+func (d *Draft) writeOf(c *Cell) store.Write {
+	w := store.Write{Address: d.Home(c.Item), If: c.If}
+	// A commit that relies on an item's absence also removes what has expired there.
+	// Otherwise a touch that left another process in time could land later, and revive it.
+	clearsExpired := c.If.Kind == store.Absent && d.Store.Traits.Shared
+	if c.Written || clearsExpired {
+		w.Action = actionFor(c.After)
+		w.Entry = c.After
+		w.Kept = c.After != nil && !slices.Contains(d.newVersions, c.After.Version)
+	}
+	return w
+}
+
+// mayWaiveAtomicity reports whether the draft's writes can go as a plain batch, which is cheaper.
+func (d *Draft) mayWaiveAtomicity() bool {
+	needsAtomicity := func(c *Cell) bool { return !c.Written || c.If.Kind != store.Always || !d.HasOneHome(c.Item) }
+	return d.Independent && !slices.ContainsFunc(d.cells, needsAtomicity)
 }
 
 func (d *Draft) onlyDeletesRecords() (deletes bool) {
 	for _, c := range d.cells {
-		if c.Written && c.Space == keyspace.Records {
-			if deletes = c.After == nil; !deletes {
-				break
-			}
+		if !c.Written || c.Space != keyspace.Records {
+			continue
 		}
+		if c.After != nil {
+			return false
+		}
+		deletes = true
 	}
 	return deletes
 }
@@ -126,12 +148,13 @@ func (v *View) commit(ctx context.Context, c store.Commit) error {
 		}
 	}
 	if v.Store.Traits.Shared {
-		if err := v.gate(ctx); err != nil {
+		if err := v.checkLease(ctx); err != nil {
 			return err
 		}
 		defer v.Store.warm.drop(c.Writes...)
 	}
-	c.Call, c.Now = v.call, v.Store.Now
+	c.Call = v.call
+	c.Now = v.Store.Now
 	return v.Store.explainFull(v.Store.engine.Commit(ctx, c))
 }
 

@@ -10,6 +10,7 @@ import (
 
 // A Draft gathers one attempt's reads and writes into one commit, with one
 // action per item. Whatever it has read must be unchanged when it commits.
+// Neither it nor its View is safe for concurrent use.
 type Draft struct {
 	*View
 	// Independent says that the writes need not apply together.
@@ -18,17 +19,17 @@ type Draft struct {
 	Frees bool
 
 	cells []*Cell
-	// minted is the versions that this draft made.
-	minted  []string
-	locked  []catalog.Item
-	carried *carried
+	// newVersions is the versions that this draft made.
+	newVersions []string
+	locked      []catalog.Item
+	retry       *retryState
 	// ahead is the items that were read along with others, and that have no cell yet.
 	ahead    map[catalog.Item]*store.Entry
 	onCommit []func()
 }
 
 // Draft starts a draft that learns nothing from earlier attempts and takes no locks.
-func (v *View) Draft() *Draft { return &Draft{View: v, carried: &carried{}} }
+func (v *View) Draft() *Draft { return &Draft{View: v, retry: &retryState{}} }
 
 // A Cell is what a draft knows of an item.
 type Cell struct {
@@ -59,10 +60,16 @@ func (c *Cell) Current(now int64) *store.Entry {
 }
 
 // Write replaces the item with e, or deletes it for nil.
-func (c *Cell) Write(e *store.Entry) { c.Written, c.After = true, e }
+func (c *Cell) Write(e *store.Entry) {
+	c.Written = true
+	c.After = e
+}
 
 // Undo takes back what has been written to the item.
-func (c *Cell) Undo() { c.Written, c.After = false, nil }
+func (c *Cell) Undo() {
+	c.Written = false
+	c.After = nil
+}
 
 // Cells returns the cells in the order in which they were first asked for.
 func (d *Draft) Cells() []*Cell { return d.cells }
@@ -72,14 +79,15 @@ func (d *Draft) Cell(it catalog.Item) *Cell {
 	if i := slices.IndexFunc(d.cells, func(c *Cell) bool { return c.Item == it }); i >= 0 {
 		return d.cells[i]
 	}
-	d.cells = append(d.cells, &Cell{Item: it})
-	return d.cells[len(d.cells)-1]
+	c := &Cell{Item: it}
+	d.cells = append(d.cells, c)
+	return c
 }
 
 // NewEntry returns an entry with a new version.
 func (d *Draft) NewEntry(value string) *store.Entry {
 	e := newEntry(value, d.Now)
-	d.minted = append(d.minted, e.Version)
+	d.newVersions = append(d.newVersions, e.Version)
 	return e
 }
 
@@ -93,7 +101,7 @@ func (d *Draft) Lock(ctx context.Context, items []catalog.Item) (err error) {
 
 // Unlock lets the items go before the attempt ends.
 func (d *Draft) Unlock() {
-	d.Store.locks.unlock(d.locked, true)
+	d.Store.locks.unlock(d.locked)
 	d.locked = nil
 }
 
@@ -106,20 +114,20 @@ func (d *Draft) Fetch(ctx context.Context, how store.Read, items ...catalog.Item
 	return d.FetchAhead(ctx, how, items, nil)
 }
 
-// FetchAhead is Fetch, and reads along some items that a later Fetch may ask for.
-// Until then the commit does not depend on them. A snapshot leaves them out.
+// FetchAhead is Fetch, and reads along some items that a later Fetch may ask for, such as a
+// journal's head. Until then the commit does not depend on them. A snapshot leaves them out.
+//
+// So does the retry of a write with large values. By its commit, a steady writer of small
+// ones would have changed those items every time, so it reads them as late as it can.
 func (d *Draft) FetchAhead(ctx context.Context, how store.Read, items, ahead []catalog.Item) error {
+	if d.retry.hasLargeValues() {
+		for _, it := range ahead {
+			delete(d.retry.entries, it)
+		}
+		ahead = nil
+	}
 	if !how.Snapshot {
-		items = slices.DeleteFunc(slices.Clone(items), func(it catalog.Item) bool {
-			e, known := d.ahead[it]
-			if !known {
-				e, known = d.carried.recall(it, d.Now)
-			}
-			if known {
-				d.Assume(it, e)
-			}
-			return known
-		})
+		items = d.assumeKnown(items)
 	}
 	if len(items) == 0 {
 		return nil
@@ -128,23 +136,43 @@ func (d *Draft) FetchAhead(ctx context.Context, how store.Read, items, ahead []c
 		ahead = nil
 	}
 	entries, err := d.Read(ctx, how, slices.Concat(items, ahead)...)
-	for i, e := range entries {
-		if i < len(items) {
-			d.Assume(items[i], e)
-			continue
-		}
-		if d.ahead == nil {
-			d.ahead = map[catalog.Item]*store.Entry{}
-		}
-		d.ahead[ahead[i-len(items)]] = e
+	if err != nil {
+		return err
 	}
-	return err
+	for i, it := range items {
+		d.Assume(it, entries[i])
+	}
+	if len(ahead) > 0 {
+		d.ahead = map[catalog.Item]*store.Entry{}
+	}
+	for i, it := range ahead {
+		d.ahead[it] = entries[len(items)+i]
+	}
+	return nil
+}
+
+// assumeKnown fills the cells of the items that were read ahead or that a failed commit has shown, and returns the others.
+func (d *Draft) assumeKnown(items []catalog.Item) (unknown []catalog.Item) {
+	for _, it := range items {
+		e, known := d.ahead[it]
+		if !known {
+			e, known = d.retry.recall(it, d.Now)
+		}
+		if known {
+			d.Assume(it, e)
+		} else {
+			unknown = append(unknown, it)
+		}
+	}
+	return unknown
 }
 
 // Assume records the live entry that the store holds for an item, or nil.
 func (d *Draft) Assume(it catalog.Item, e *store.Entry) *Cell {
 	c := d.Cell(it)
-	c.WasRead, c.Before, c.If = true, e, store.StillIs(e)
+	c.WasRead = true
+	c.Before = e
+	c.If = store.StillIs(e)
 	return c
 }
 
@@ -158,18 +186,21 @@ func (d *Draft) Confirm(ctx context.Context) error {
 		}
 	}
 	entries, err := d.Read(ctx, store.Read{Snapshot: true, NoValues: true}, items...)
+	if err != nil {
+		return err
+	}
 	for i, e := range entries {
 		if !d.Cell(items[i]).If.Holds(e, d.Now) {
 			return ErrRetry
 		}
 	}
-	return err
+	return nil
 }
 
 // Bytes returns how many bytes of values an atomic commit of the draft would
 // check or write, less those that the engine keeps apart. It is 0 if there is no such commit.
 func (d *Draft) Bytes() (total int) {
-	if !d.writesAny() || d.mayBeLoose() {
+	if !d.writesAny() || d.mayWaiveAtomicity() {
 		return 0
 	}
 	for _, c := range d.cells {

@@ -43,8 +43,9 @@ func (w *Walk) skip(folder string) *store.Entry {
 		held := len(f.entries)
 		f.entries = slices.DeleteFunc(f.entries, func(e *store.Entry) bool { return strings.HasPrefix(e.Key, folder) })
 		f.rest = PastFolder(f.rest, folder)
-		if f.more = f.more && f.rest.Holds(f.rest.Start); f.more && len(f.entries) == 0 && held > 0 {
-			w.chunk = scanAfterFolder
+		f.more = f.more && f.rest.Holds(f.rest.Start)
+		if f.more && held > 0 && len(f.entries) == 0 { // the folder took all that the node had sent
+			w.perNode = scanAfterFolder
 		}
 	}
 	w.Last = folder

@@ -13,12 +13,14 @@ import (
 // Mirror sets the items' new homes to the sources, or to nothing for nil, if that
 // is still what their old homes hold, and else returns ErrRetry. A large value's object is shared.
 func (v *View) Mirror(ctx context.Context, items []catalog.Item, sources []*store.Entry) error {
-	c := store.Commit{Frees: true}
+	c := store.Commit{Frees: true} // until a source turns out to be there
 	for i, it := range items {
 		c.Writes = append(c.Writes,
 			store.Write{Address: it.On(v.From), If: store.StillIs(sources[i])},
 			store.Write{Address: it.On(v.To), Action: actionFor(sources[i]), Entry: sources[i], Kept: true})
-		c.Frees = c.Frees && sources[i] == nil
+		if sources[i] != nil {
+			c.Frees = false
+		}
 	}
 	err := v.commit(ctx, c)
 	if _, changed := errors.AsType[*store.ConditionError](err); changed {

@@ -19,20 +19,17 @@ func (d *Draft) TryInPlace(ctx context.Context, it catalog.Item, u store.Update)
 	if !ok || u.If.Kind == store.Absent || !d.HasOneHome(it) {
 		return nil, nil
 	}
-	if _, known := d.carried.recall(it, d.Now); known {
+	if _, known := d.retry.recall(it, d.Now); known {
 		return nil, nil
 	}
-	u.Call, u.Address, u.Now, u.If.Kind = d.call, d.Home(it), d.Store.Now, store.Present
+	u.Call = d.call
+	u.Address = d.Home(it)
+	u.Now = d.Store.Now
+	u.If.Kind = store.Present
 	defer d.Store.warm.drop(store.Write{Address: u.Address, Action: store.Put})
 	e, err := updater.Update(ctx, u)
 	if failure, ok := errors.AsType[*store.ConditionError](err); ok {
-		// An entry that has expired during the call has to be read again.
-		asked, found := d.Now, failure.Failed[0]
-		if d.Now = d.Store.Now(); found.Live(d.Now) {
-			d.Assume(it, found)
-		} else if !found.Live(asked) {
-			d.Assume(it, nil)
-		}
+		d.assumeFound(it, failure.Failed[0])
 		return nil, nil
 	}
 	if err != nil {
@@ -42,4 +39,17 @@ func (d *Draft) TryInPlace(ctx context.Context, it catalog.Item, u store.Update)
 		return nil, fmt.Errorf("%w: %s", store.ErrOutcomeUnknown, err.Error())
 	}
 	return e, nil
+}
+
+// assumeFound records the entry, or nil, that a refused update has met. One that
+// has expired during the call may or may not have been live then, and is left unknown.
+func (d *Draft) assumeFound(it catalog.Item, found *store.Entry) {
+	asked := d.Now
+	d.Now = d.Store.Now()
+	switch {
+	case found.Live(d.Now):
+		d.Assume(it, found)
+	case !found.Live(asked):
+		d.Assume(it, nil)
+	}
 }

@@ -27,14 +27,20 @@ func Age(then, now time.Time) time.Duration {
 	return max(now.Sub(then), wall, -wall)
 }
 
-// An engine that is not shared changes only through this process, so its lease never runs out.
-func (s *Store) holds(l *lease) bool {
-	return l != nil && !l.ended && (!s.Traits.Shared || Age(l.asked, s.Clock()) < time.Duration(l.layout.LeaseMS)*time.Millisecond)
+// isValid reports whether a lease, or nil, may be used now.
+func (s *Store) isValid(l *lease) bool {
+	switch {
+	case l == nil || l.ended:
+		return false
+	case !s.Traits.Shared: // the catalog changes only through this process
+		return true
+	}
+	return Age(l.asked, s.Clock()) < time.Duration(l.layout.LeaseMS)*time.Millisecond
 }
 
 // Layout returns a layout that may be used now.
 func (s *Store) Layout(ctx context.Context) (*catalog.Layout, error) {
-	if l := s.lease.Load(); s.holds(l) {
+	if l := s.lease.Load(); s.isValid(l) {
 		return l.layout, nil
 	}
 	l, err := s.renew(ctx, false)
@@ -64,44 +70,48 @@ func (s *Store) renew(ctx context.Context, force bool) (lease, error) {
 	case <-ctx.Done():
 		return lease{}, ctx.Err()
 	}
-	for ; ctx.Err() == nil; force = false {
-		if l := s.lease.Load(); !force && s.holds(l) {
+	for ctx.Err() == nil { // a slow answer may have outlasted its own lease
+		if l := s.lease.Load(); !force && s.isValid(l) {
 			return *l, nil
 		}
 		asked := s.Clock()
 		e, err := s.catalogEntry(ctx)
-		if err == nil {
-			err = s.adopt(ctx, e, asked)
-		}
 		if err != nil {
 			return lease{}, err
 		}
+		if err := s.adopt(ctx, e, asked); err != nil {
+			return lease{}, err
+		}
+		force = false
 	}
 	return lease{}, ctx.Err()
 }
 
-// adopt leases the catalog in e. The caller holds s.renewing.
+// adopt leases the catalog in e. An unchanged catalog keeps its layout, so that
+// comparing two layouts' pointers tells whether it has changed. The caller holds s.renewing.
 func (s *Store) adopt(ctx context.Context, e *store.Entry, asked time.Time) error {
-	next := &lease{entry: e, asked: asked}
-	old := s.lease.Load()
-	if old != nil {
-		next.layout = old.layout
+	var previous *catalog.Layout
+	if old := s.lease.Load(); old != nil {
+		if old.entry.Version == e.Version {
+			s.lease.Store(&lease{layout: old.layout, entry: e, asked: asked})
+			return nil
+		}
+		previous = old.layout
 	}
-	if old == nil || old.entry.Version != e.Version {
-		c := &catalog.Catalog{}
-		err := s.decodeSystem(ctx, catalogName, e, c)
-		if err == nil {
-			next.layout, err = catalog.NewLayout(c, s.Traits.Shared, next.layout)
-		}
-		if err != nil {
-			return err
-		}
-		if (old == nil || !slices.Equal(old.layout.Nodes, c.Nodes)) && c.Differs(s.Wanted) {
-			s.Log.WarnContext(ctx, "KV_NODES differs from the store's nodes; keys are routed by the store's until maintenance has changed them",
-				slog.Any("nodes", c.Nodes), slog.Any("wanted", s.Wanted))
-		}
+	c := &catalog.Catalog{}
+	if err := s.decodeSystem(ctx, catalogName, e, c); err != nil {
+		return err
 	}
-	s.lease.Store(next)
+	layout, err := catalog.NewLayout(c, s.Traits.Shared, previous)
+	if err != nil {
+		return err
+	}
+	hasNewNodes := previous == nil || !slices.Equal(previous.Nodes, c.Nodes)
+	if hasNewNodes && c.Differs(s.Wanted) {
+		s.Log.WarnContext(ctx, "KV_NODES differs from the store's nodes; keys are routed by the store's until maintenance has changed them",
+			slog.Any("nodes", c.Nodes), slog.Any("wanted", s.Wanted))
+	}
+	s.lease.Store(&lease{layout: layout, entry: e, asked: asked})
 	return nil
 }
 
@@ -109,13 +119,14 @@ func (s *Store) adopt(ctx context.Context, e *store.Entry, asked time.Time) erro
 // their live entries or nil. If the lease has run out, the same call renews it.
 func (s *Store) Read(ctx context.Context, items []catalog.Item, try func(*View, []*store.Entry) error) error {
 	return retry(ctx, nil, func() error {
-		entries, readBy, err := s.renewAndRead(ctx, items)
+		entries, readBy, err := s.readWithCatalog(ctx, items)
 		if err != nil {
 			return err
 		}
 		return s.ViewOnce(ctx, func(v *View) error {
 			if v.Layout != readBy {
-				if entries, err = v.Read(ctx, store.Read{}, items...); err != nil {
+				entries, err = v.Read(ctx, store.Read{}, items...)
+				if err != nil {
 					return err
 				}
 			}
@@ -124,20 +135,23 @@ func (s *Store) Read(ctx context.Context, items []catalog.Item, try func(*View, 
 	})
 }
 
-// renewAndRead renews a lease that has run out, and in the same call reads the items from
+// readWithCatalog renews a lease that has run out, and in the same call reads the items from
 // their homes in the old layout, which it returns. The entries may be used only if that layout
 // is still the current one. It returns nothing if there is no such lease to renew.
-func (s *Store) renewAndRead(ctx context.Context, items []catalog.Item) ([]*store.Entry, *catalog.Layout, error) {
+//
+// One throttled item can hold that call up for seconds. So nobody waits for it:
+// meanwhile, other requests renew the lease by a read of the catalog alone.
+func (s *Store) readWithCatalog(ctx context.Context, items []catalog.Item) ([]*store.Entry, *catalog.Layout, error) {
 	old := s.lease.Load()
-	if old == nil || old.ended || s.holds(old) {
+	if old == nil || old.ended || s.isValid(old) {
 		return nil, nil, nil
 	}
-	select {
-	case s.renewing <- struct{}{}:
-		defer func() { <-s.renewing }()
-	default: // another request is renewing it
+	// At the step "read", a moving item needs a snapshot of its homes.
+	// And one request at a time is enough to ask for the catalog.
+	if old.layout.Step == catalog.Read || s.readingWithCatalog.Swap(true) {
 		return nil, nil, nil
 	}
+	defer s.readingWithCatalog.Store(false)
 	read := store.Read{Addresses: []store.Address{systemAddress(catalogName)}}
 	for _, it := range items {
 		read.Addresses = append(read.Addresses, old.layout.Home(it))
@@ -147,6 +161,21 @@ func (s *Store) renewAndRead(ctx context.Context, items []catalog.Item) ([]*stor
 	if err != nil || entries[0] == nil {
 		return nil, nil, err
 	}
-	dropExpired(entries[1:], asked.UnixMilli())
-	return entries[1:], old.layout, s.adopt(ctx, entries[0], asked)
+	catalogEntry, entries := entries[0], entries[1:]
+	dropExpired(entries, asked.UnixMilli())
+	return entries, old.layout, s.adoptInPlaceOf(ctx, old, catalogEntry, asked)
+}
+
+// adoptInPlaceOf is adopt, unless another request has replaced the old lease or is about to.
+func (s *Store) adoptInPlaceOf(ctx context.Context, old *lease, e *store.Entry, asked time.Time) error {
+	select {
+	case s.renewing <- struct{}{}:
+		defer func() { <-s.renewing }()
+	default:
+		return nil
+	}
+	if s.lease.Load() != old {
+		return nil
+	}
+	return s.adopt(ctx, e, asked)
 }

@@ -22,7 +22,8 @@ type itemLock struct {
 	users int
 }
 
-// lock waits for each of the distinct items, and returns what to hand to unlock.
+// lock waits for each of the distinct items, and returns what to hand to unlock, also with an error.
+// It takes them in one order, so that no two callers wait for each other.
 func (l *itemLocks) lock(ctx context.Context, items []catalog.Item) ([]catalog.Item, error) {
 	items = slices.Clone(items)
 	slices.SortFunc(items, func(a, b catalog.Item) int { return cmp.Or(cmp.Compare(a.Space, b.Space), cmp.Compare(a.Key, b.Key)) })
@@ -30,13 +31,14 @@ func (l *itemLocks) lock(ctx context.Context, items []catalog.Item) ([]catalog.I
 		select {
 		case l.join(it).held <- struct{}{}:
 		case <-ctx.Done():
-			l.unlock(items[i:i+1], false)
+			l.leave(it)
 			return items[:i], ctx.Err()
 		}
 	}
 	return items, nil
 }
 
+// join counts one more user of an item's lock, and makes the lock if there is none.
 func (l *itemLocks) join(it catalog.Item) *itemLock {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -50,19 +52,20 @@ func (l *itemLocks) join(it catalog.Item) *itemLock {
 	return l.items[it]
 }
 
-func (l *itemLocks) unlock(items []catalog.Item, held bool) {
-	if len(items) == 0 {
-		return
-	}
+// leave undoes join, and returns the lock.
+func (l *itemLocks) leave(it catalog.Item) *itemLock {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	lock := l.items[it]
+	lock.users--
+	if lock.users == 0 {
+		delete(l.items, it)
+	}
+	return lock
+}
+
+func (l *itemLocks) unlock(items []catalog.Item) {
 	for _, it := range items {
-		lock := l.items[it]
-		if held {
-			<-lock.held
-		}
-		if lock.users--; lock.users == 0 {
-			delete(l.items, it)
-		}
+		<-l.leave(it).held
 	}
 }

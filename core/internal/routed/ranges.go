@@ -4,7 +4,8 @@ import "github.com/ringkv/ringkv/store"
 
 // Narrow returns the part of r from start up to end, which is no bound if empty.
 func Narrow(r store.Range, start, end string) store.Range {
-	if r.Start = max(r.Start, start); r.End == "" || end != "" && end < r.End {
+	r.Start = max(r.Start, start)
+	if r.End == "" || end != "" && end < r.End {
 		r.End = end
 	}
 	return r

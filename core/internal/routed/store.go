@@ -5,6 +5,10 @@
 // that reads gets a View: reads of items, and Walks that merge the nodes' scans.
 // One that writes gets a Draft, which gathers reads and writes and becomes one
 // commit. The warm stores answer reads that allow an age.
+//
+// A commit is atomic, but a shared engine makes its items visible one by one. Two plain reads, in
+// either order, can see one item new and another old. So whatever concludes something about one
+// item from another must either make its commit conditional on both, or read them in one snapshot.
 package routed
 
 import (
@@ -39,9 +43,12 @@ type Store struct {
 	Log    *slog.Logger
 	Wanted []string
 
-	engine   store.Store
-	lease    atomic.Pointer[lease]
-	renewing chan struct{} // holds one token while the catalog is read
+	engine store.Store
+	lease  atomic.Pointer[lease]
+	// renewing holds one token while the lease is being replaced. It is a lock that a request can stop waiting for.
+	renewing chan struct{}
+	// readingWithCatalog is set while a request reads the catalog along with its own items.
+	readingWithCatalog atomic.Bool
 	// inFlight is held for reading by each attempt on an engine that is not shared.
 	inFlight sync.RWMutex
 	locks    itemLocks
@@ -50,8 +57,15 @@ type Store struct {
 
 // New makes no call to the engine.
 func New(o Options) *Store {
-	s := &Store{Traits: o.Engine.Traits(), Clock: o.Clock, Log: o.Log, Wanted: o.Wanted, engine: o.Engine, renewing: make(chan struct{}, 1)}
-	s.Now = func() int64 { return o.Clock().UnixMilli() }
+	s := &Store{
+		Traits:   o.Engine.Traits(),
+		Clock:    o.Clock,
+		Now:      func() int64 { return o.Clock().UnixMilli() },
+		Log:      o.Log,
+		Wanted:   o.Wanted,
+		engine:   o.Engine,
+		renewing: make(chan struct{}, 1),
+	}
 	if o.Warm && s.Traits.Shared {
 		s.warm = newWarmStores(o.WarmBytes)
 	}

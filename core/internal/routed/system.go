@@ -123,7 +123,7 @@ func (s *Store) EditCatalog(ctx context.Context, edit func(*catalog.Catalog) err
 		}
 		// A step that landed long after its date would let the next one follow at once.
 		timely := func(context.Context) error {
-			if !s.holds(&l) {
+			if !s.isValid(&l) {
 				return ErrRetry
 			}
 			return nil

@@ -37,24 +37,29 @@ type Walk struct {
 
 	view  *View
 	feeds []*feed
-	// chunk is how many entries to hold per node, and usual what it comes back to after a folder.
-	chunk, usual int
-	reverse      bool
-	start        time.Time
+	// perNode is how many entries to hold for each node, and usual what it comes back to after a folder.
+	perNode, usual int
+	reverse        bool
+	start          time.Time
 }
 
 // A feed is one node's part of a walk.
 type feed struct {
+	// entries has been scanned and not yet yielded. rest is the range after it, which may hold more.
+	entries []*store.Entry
 	rest    store.Range
 	more    bool
-	entries []*store.Entry
 }
+
+// isStarved reports whether the feed's next key is unknown, so that the walk cannot go on without a scan.
+func (f *feed) isStarved() bool { return f.more && len(f.entries) == 0 }
 
 // Walk starts a walk of r, whose Limit is how many entries the caller expects to take.
 func (v *View) Walk(space string, r store.Range) *Walk {
 	nodes := v.Ring.Nodes()
-	w := &Walk{view: v, chunk: r.Limit/len(nodes) + 2, reverse: r.Reverse, start: time.Now()}
-	w.usual, r.MaxBytes = w.chunk, walkBytes/len(nodes)
+	perNode := r.Limit/len(nodes) + 2
+	w := &Walk{view: v, perNode: perNode, usual: perNode, reverse: r.Reverse, start: time.Now()}
+	r.MaxBytes = walkBytes / len(nodes)
 	for _, node := range nodes {
 		r.Shard = store.Shard{Space: space, Node: node}
 		w.feeds = append(w.feeds, &feed{rest: r, more: r.Holds(r.Start)})
@@ -66,26 +71,21 @@ func (v *View) Walk(space string, r store.Range) *Walk {
 // runs out once the walk has got somewhere.
 func (w *Walk) Next(ctx context.Context) (*store.Entry, error) {
 	for {
-		for slices.ContainsFunc(w.feeds, func(f *feed) bool { return f.more && len(f.entries) == 0 }) {
-			if w.Last != "" && (time.Since(w.start) > walkTime || deadline.Near(ctx)) {
-				return nil, nil
-			}
-			if err := w.refill(ctx); err != nil && w.Last != "" && ctx.Err() != nil {
-				return nil, nil
-			} else if err != nil {
-				return nil, err
-			}
+		if ready, err := w.scanUntilReady(ctx); !ready {
+			return nil, err
 		}
 		e := w.pop()
-		if w.Ended = e == nil; w.Ended {
+		if e == nil {
+			w.Ended = true
 			return nil, nil
 		}
-		live := e.Live(w.view.Now)
-		if w.Last = e.Key; !live || w.chunk < w.usual {
-			w.chunk++
-		}
-		if !live {
+		w.Last = e.Key
+		if !e.Live(w.view.Now) {
+			w.perNode++
 			continue
+		}
+		if w.perNode < w.usual {
+			w.perNode++
 		}
 		if folder := w.Folders.Of(e.Key); folder != "" {
 			return w.skip(folder), nil
@@ -94,10 +94,29 @@ func (w *Walk) Next(ctx context.Context) (*store.Entry, error) {
 	}
 }
 
+// scanUntilReady scans until each node's next key is known. It returns false, and
+// no error, if time has run out for a walk that has a position to go on from.
+func (w *Walk) scanUntilReady(ctx context.Context) (ready bool, err error) {
+	mayStop := w.Last != ""
+	for slices.ContainsFunc(w.feeds, (*feed).isStarved) {
+		if mayStop && (time.Since(w.start) > walkTime || deadline.Near(ctx)) {
+			return false, nil
+		}
+		if err := w.refill(ctx); err != nil {
+			if mayStop && ctx.Err() != nil {
+				return false, nil
+			}
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// pop takes the entry that comes first of all the feeds', or returns nil if they are empty.
 func (w *Walk) pop() *store.Entry {
 	var first *feed
 	for _, f := range w.feeds {
-		if len(f.entries) > 0 && (first == nil || (f.entries[0].Key < first.entries[0].Key) != w.reverse) {
+		if len(f.entries) > 0 && (first == nil || w.comesBefore(f.entries[0], first.entries[0])) {
 			first = f
 		}
 	}
@@ -105,50 +124,68 @@ func (w *Walk) pop() *store.Entry {
 		return nil
 	}
 	e := first.entries[0]
-	first.entries[0], first.entries = nil, first.entries[1:]
+	first.entries[0] = nil // so that its value can be collected
+	first.entries = first.entries[1:]
 	return e
+}
+
+func (w *Walk) comesBefore(a, b *store.Entry) bool {
+	if w.reverse {
+		return a.Key > b.Key
+	}
+	return a.Key < b.Key
 }
 
 // refill tops up, in parallel, every feed that is empty or soon will be.
 func (w *Walk) refill(ctx context.Context) error {
-	var group errgroup.Group
-	chunk := min(w.chunk, maxScan)
+	var scans errgroup.Group
+	full := min(w.perNode, maxScan)
 	for _, f := range w.feeds {
-		if !f.more || len(f.entries) > chunk/4 {
-			continue
+		if f.more && len(f.entries) <= full/4 {
+			scans.Go(func() error { return f.scan(ctx, w.view, full-len(f.entries)) })
 		}
-		group.Go(func() error {
-			f.rest.Limit = chunk - len(f.entries)
-			page, err := w.view.Scan(ctx, f.rest)
-			for _, e := range page.Entries {
-				// During a change of nodes a shard also holds copies that are not its own.
-				if f.rest = f.rest.After(e.Key); w.view.Ring.Owner(e.Key) == f.rest.Node {
-					f.entries = append(f.entries, e)
-				}
-			}
-			f.more = page.More
-			return err
-		})
 	}
-	return group.Wait()
+	return scans.Wait()
+}
+
+// scan adds up to limit entries to the feed.
+func (f *feed) scan(ctx context.Context, v *View, limit int) error {
+	f.rest.Limit = limit
+	page, err := v.Scan(ctx, f.rest)
+	if err != nil {
+		return err
+	}
+	for _, e := range page.Entries {
+		f.rest = f.rest.After(e.Key)
+		// During a change of nodes a shard also holds copies that are not its own.
+		if v.Ring.Owner(e.Key) == f.rest.Node {
+			f.entries = append(f.entries, e)
+		}
+	}
+	f.more = page.More
+	return nil
 }
 
 // Take returns up to limit entries, whose values sum to at most maxBytes unless
 // it is only one, or maxBytes is 0. last is the key after which the range goes
 // on, or empty if it has ended.
 func (w *Walk) Take(ctx context.Context, limit, maxBytes int) (entries []*store.Entry, last string, err error) {
-	for size := 0; ; {
+	size := 0
+	for {
 		e, err := w.Next(ctx)
 		switch {
 		case err != nil || w.Ended:
 			return entries, "", err
-		case e == nil:
+		case e == nil: // time has run out
 			return entries, w.Last, nil
 		}
-		if size += e.Size; len(entries) == limit || len(entries) > 0 && maxBytes > 0 && size > maxBytes {
+		size += e.Size
+		tooLarge := maxBytes > 0 && size > maxBytes && len(entries) > 0
+		if len(entries) == limit || tooLarge {
 			return entries, last, nil
 		}
-		entries, last = append(entries, e), e.Key
+		entries = append(entries, e)
+		last = e.Key
 	}
 }
 

@@ -33,7 +33,9 @@ type warmStores struct {
 func newWarmStores(maxBytes int64) *warmStores {
 	pageBytes := maxBytes / pagesShare
 	return &warmStores{
-		stores: memory.New(memory.Options{MaxBytes: maxBytes - pageBytes, Evict: true}), pageBytes: pageBytes, pages: map[Listing]warmPage{},
+		stores:    memory.New(memory.Options{MaxBytes: maxBytes - pageBytes, Evict: true}),
+		pageBytes: pageBytes,
+		pages:     map[Listing]warmPage{},
 	}
 }
 
@@ -51,29 +53,49 @@ func (v *View) ReadAged(ctx context.Context, it catalog.Item, maxAge time.Durati
 		return e, 0, err
 	}
 	at := v.Home(it)
-	if found, _ := w.stores.Get(ctx, store.Read{Addresses: []store.Address{at}}); found[0].Live(v.Now) {
-		asked, _ := strconv.ParseInt(found[0].Note, 10, 64)
-		if age, young := ageAt(v.Now, asked, maxAge); young && found[0].Version == "" {
-			return nil, age, nil
-		} else if young {
-			return found[0], age, nil
-		}
+	if e, age, ok := w.find(ctx, at, v.Now, maxAge); ok {
+		return e, age, nil
 	}
-	w.mu.Lock()
-	writes := w.writes
-	w.mu.Unlock()
+	writes := w.writeCount()
 	e, err := v.ReadWhole(ctx, it)
 	if err != nil {
 		return nil, 0, err
 	}
+	w.keep(at, e, v.Now, writes)
+	return e, 0, nil
+}
+
+// find returns the kept answer for an address, which is an entry or nil, if it is young enough.
+func (w *warmStores) find(ctx context.Context, at store.Address, now int64, maxAge time.Duration) (e *store.Entry, age time.Duration, ok bool) {
+	found, _ := w.stores.Get(ctx, store.Read{Addresses: []store.Address{at}}) // a memory store's read never fails
+	kept := found[0]
+	if !kept.Live(now) {
+		return nil, 0, false
+	}
+	asked, _ := strconv.ParseInt(kept.Note, 10, 64)
+	age, young := ageAt(now, asked, maxAge)
+	if kept.Version == "" {
+		return nil, age, young
+	}
+	return kept, age, young
+}
+
+func (w *warmStores) writeCount() int64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.writes
+}
+
+// keep replaces the kept answer for an address. writes is the count from before the read that gave e, or nil.
+func (w *warmStores) keep(at store.Address, e *store.Entry, asked, writes int64) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.set(at, nil)
-	if kept := *cmp.Or(e, &store.Entry{}); kept.Size <= maxWarmValue && writes == w.writes {
-		kept.Note = strconv.FormatInt(v.Now, 10)
+	kept := *cmp.Or(e, &store.Entry{})
+	if kept.Size <= maxWarmValue && writes == w.writes {
+		kept.Note = strconv.FormatInt(asked, 10)
 		w.set(at, &kept)
 	}
-	return e, 0, nil
 }
 
 // drop forgets what the writes may have changed.
@@ -93,7 +115,7 @@ func (w *warmStores) drop(writes ...store.Write) {
 }
 
 func (w *warmStores) set(at store.Address, e *store.Entry) {
-	// Only a put can fail, for want of room, and the entry is then simply not kept.
+	// Only a put can fail, for want of space, and the entry is then simply not kept.
 	_ = w.stores.Commit(context.Background(), store.Commit{
 		Now: func() int64 { return 0 }, Writes: []store.Write{{Address: at, Action: actionFor(e), Entry: e}},
 	})

@@ -36,11 +36,11 @@ func (v *View) PageAged(l Listing, maxAge time.Duration, read func() (*op.Page, 
 		return read()
 	}
 	w.mu.Lock()
-	kept, writes := w.pages[l], w.writes
+	kept, isKept := w.pages[l]
+	writes := w.writes
 	w.mu.Unlock()
-	if age, young := ageAt(v.Now, kept.asked, maxAge); kept.Page != nil && young && !slices.ContainsFunc(kept.Entries, func(e op.Entry) bool {
-		return !e.Expires.IsZero() && e.Expires.UnixMilli() <= v.Now
-	}) {
+	age, young := ageAt(v.Now, kept.asked, maxAge)
+	if isKept && young && !kept.hasExpired(v.Now) {
 		return copyOf(kept.Page, age), nil
 	}
 	page, err := read()
@@ -49,22 +49,32 @@ func (v *View) PageAged(l Listing, maxAge time.Duration, read func() (*op.Page, 
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if delete(w.pages, l); writes == w.writes {
-		w.keepPage(l, warmPage{copyOf(page, 0), v.Now, bytesOf(page)})
+	delete(w.pages, l)
+	if writes == w.writes {
+		w.keepPage(l, warmPage{Page: copyOf(page, 0), asked: v.Now, bytes: bytesOf(page)})
 	}
 	return page, nil
 }
 
-// keepPage makes room by dropping any others.
+// hasExpired reports whether one of the page's entries has.
+func (p warmPage) hasExpired(now int64) bool {
+	return slices.ContainsFunc(p.Entries, func(e op.Entry) bool { return !e.Expires.IsZero() && e.Expires.UnixMilli() <= now })
+}
+
+// keepPage drops as many other pages as it must, in no order.
 func (w *warmStores) keepPage(l Listing, p warmPage) {
 	if p.bytes > w.pageBytes {
 		return
 	}
-	count, bytes := 1, p.bytes
-	maps.DeleteFunc(w.pages, func(_ Listing, other warmPage) bool {
-		count, bytes = count+1, bytes+other.bytes
-		return count > maxWarmPages || bytes > w.pageBytes
-	})
+	count := 1
+	bytes := p.bytes
+	for listing, other := range w.pages {
+		count++
+		bytes += other.bytes
+		if count > maxWarmPages || bytes > w.pageBytes {
+			delete(w.pages, listing)
+		}
+	}
 	w.pages[l] = p
 }
 

@@ -71,12 +71,15 @@ func (b *batch) replay(ctx context.Context) {
 		reads.Go(func() {
 			// Where the receipts cannot be read, the members meet them as they run.
 			receipts, _ := readReceipts(ctx, b.store, b.receiptsOf(places)...)
+			var answered []int
 			for i, r := range receipts {
 				if r != nil {
 					result, err := first(r.replay(b.budget))
 					b.finish(places[i], result, err)
+					answered = append(answered, places[i])
 				}
 			}
+			b.part(answered...).awaitEarlierSend(ctx, b.receipt)
 		})
 	}
 	reads.Wait()

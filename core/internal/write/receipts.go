@@ -220,3 +220,14 @@ func (k *receiptKey) commitAlone(ctx context.Context, s *routed.Store, r receipt
 	}
 	return &r, false, err
 }
+
+// awaitEarlierSend is for a repeat that has read a receipt, and may have overtaken the commit that left it.
+// It waits until that commit shows at the members' keys too, since the answer will acknowledge it.
+func (u *unit) awaitEarlierSend(ctx context.Context, k *receiptKey) {
+	var records []catalog.Item
+	for _, key := range u.writtenKeys() {
+		records = append(records, catalog.Record(key))
+	}
+	// The writes stand, so a failure here must not deny them.
+	_ = u.store.View(ctx, func(v *routed.View) error { return v.AwaitCommit(ctx, k.item, records) })
+}

@@ -46,6 +46,9 @@ func (t *transaction) run(ctx context.Context) (results []*op.Result, err error)
 	})
 	if err != nil && t.receipt != nil {
 		t.earlier, err = t.receiptAfter(ctx, err)
+		if err == nil && t.earlier.Refusal == nil {
+			t.awaitEarlierSend(ctx, t.receipt)
+		}
 	}
 	switch {
 	case err != nil:
@@ -170,6 +173,9 @@ func (t *transaction) applyAll(ctx context.Context, d *routed.Draft) ([]*op.Resu
 			return nil, t.blame(place, err)
 		}
 		results[place] = result
+		if err := d.Spill(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return results, nil
 }
