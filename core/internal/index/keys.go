@@ -53,7 +53,7 @@ func keysIn(x *catalog.Index, recordKey string, fields []string) (keys []string,
 		hash := sha256.Sum256([]byte(recordKey))
 		suffix = string(hash[:16])
 	}
-	add := func(tuple ...string) error {
+	include := func(tuple ...string) error {
 		key, err := tupleKey(x, tuple)
 		if key != "" && !slices.Contains(keys, key+suffix) {
 			keys = append(keys, key+suffix)
@@ -64,11 +64,11 @@ func keysIn(x *catalog.Index, recordKey string, fields []string) (keys []string,
 		return err
 	}
 	if !x.Each {
-		err = add(fields...)
+		err = include(fields...)
 		return keys, err
 	}
 	for element := range document.Elements(fields[0]) {
-		if err := add(element); err != nil {
+		if err := include(element); err != nil {
 			return nil, err
 		}
 	}

@@ -72,6 +72,7 @@ func update(ctx context.Context, d *routed.Draft, records []*routed.Cell) error 
 	return apply(ctx, d, edits)
 }
 
+// editsOf returns the removal of a written record's old entries, and the addition of its new ones.
 func editsOf(ctx context.Context, d *routed.Draft, c *routed.Cell, indexes []*catalog.Index) (edits []edit, err error) {
 	// If the old value is lost, its entries cannot be found, and the key must be
 	// replaceable even so. Readers know such leftovers by their version.
@@ -79,11 +80,13 @@ func editsOf(ctx context.Context, d *routed.Draft, c *routed.Cell, indexes []*ca
 	if err != nil && !routed.IsLost(err) {
 		return nil, err
 	}
-	current, after := c.Current(d.Now), before
-	if current == nil || c.Before == nil || current.Version != c.Before.Version {
+	current := c.Current(d.Now)
+	keepsValue := current != nil && c.Before != nil && current.Version == c.Before.Version
+	after := before
+	if !keepsValue {
 		after, err = keysOfEntry(ctx, d.View, indexes, c.Key, current)
 	}
-	if err != nil {
+	if err != nil { // a value that is kept must not be a lost one
 		return nil, err
 	}
 	for i, x := range indexes {
@@ -97,75 +100,110 @@ func editsOf(ctx context.Context, d *routed.Draft, c *routed.Cell, indexes []*ca
 			return nil, &Refusal{Key: c.Key, Err: after[i].err}
 		}
 		for _, key := range after[i].keys {
-			edits = append(edits, edit{index: x, record: c, key: key, entry: entryOf(x, c.Key, current), held: slices.Contains(before[i].keys, key)})
+			held := slices.Contains(before[i].keys, key)
+			edits = append(edits, edit{index: x, record: c, key: key, entry: entryOf(x, c.Key, current), held: held})
 		}
 	}
 	return edits, nil
 }
 
 // keysOfEntry is keysOf for an entry, or nil, whose value may have to be loaded.
-// It holds that value no longer than it must. With an error, there are no keys.
-func keysOfEntry(ctx context.Context, v *routed.View, indexes []*catalog.Index, key string, e *store.Entry) (_ []entryKeys, err error) {
-	if e != nil {
-		if e, err = v.WithValue(ctx, catalog.Record(key), e); err == nil {
-			return keysOf(indexes, key, e.Value), nil
-		}
+// With an error it still returns an element for each index, which has no keys.
+func keysOfEntry(ctx context.Context, v *routed.View, indexes []*catalog.Index, key string, e *store.Entry) ([]entryKeys, error) {
+	none := make([]entryKeys, len(indexes))
+	if e == nil {
+		return none, nil
 	}
-	return make([]entryKeys, len(indexes)), err
+	whole, err := v.WithValue(ctx, catalog.Record(key), e)
+	if err != nil {
+		return none, err
+	}
+	return keysOf(indexes, key, whole.Value), nil
 }
 
-// apply adds edits to the draft. Only its own record may free a claim. All are
-// freed before any is made, so that a transaction can swap two values, and a
-// record that keeps its value claims it first.
+// apply adds edits to the draft. All removals come before any addition, so that a
+// transaction can swap two unique values, and a record that keeps its value claims it first.
 func apply(ctx context.Context, d *routed.Draft, edits []edit) error {
 	var claims []catalog.Item
+	var removals, kept, added []edit
 	for _, e := range edits {
 		if e.index.Unique && !slices.Contains(claims, e.item()) {
 			claims = append(claims, e.item())
+		}
+		switch {
+		case e.entry == nil:
+			removals = append(removals, e)
+		case e.held:
+			kept = append(kept, e)
+		default:
+			added = append(added, e)
 		}
 	}
 	if err := d.Fetch(ctx, store.Read{NoValues: true}, claims...); err != nil {
 		return err
 	}
-	for _, e := range edits {
-		if c := d.Cell(e.item()); e.entry == nil && (!e.index.Unique || c.Before != nil && c.Before.Note == e.record.Key) {
-			c.Write(nil)
-		}
+	for _, e := range removals {
+		remove(d, e)
 	}
-	for _, held := range []bool{true, false} {
-		for _, e := range edits {
-			if e.entry != nil && e.held == held {
-				if err := write(ctx, d, e); err != nil {
-					return err
-				}
-			}
+	for _, e := range slices.Concat(kept, added) {
+		if err := add(ctx, d, e); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func write(ctx context.Context, d *routed.Draft, e edit) error {
+// remove deletes an entry. Only its own record may free a claim.
+func remove(d *routed.Draft, e edit) {
 	c := d.Cell(e.item())
-	if claim := c.Current(d.Now); claim != nil && claim.Note != e.record.Key {
-		if e.index.IsFalling() { // it promises nothing any more
-			return nil
-		}
-		if err := refuseIfHeld(ctx, d, e, claim, c.Written); err != nil {
-			return err
-		}
+	ownsClaim := c.Before != nil && c.Before.Note == e.record.Key
+	if !e.index.Unique || ownsClaim {
+		c.Write(nil)
+	}
+}
+
+// add writes an entry, unless another record holds that claim.
+func add(ctx context.Context, d *routed.Draft, e edit) error {
+	c := d.Cell(e.item())
+	claim := c.Current(d.Now)
+	if claim == nil || claim.Note == e.record.Key {
+		c.Write(e.entry)
+		return nil
+	}
+	if e.index.IsFalling() { // it promises nothing any more
+		return nil
+	}
+	if c.Written { // an earlier record of this draft has taken it
+		return refuseDuplicate(ctx, d, e, claim)
+	}
+	held, err := isHeld(ctx, d.View, c.Item, claim)
+	if err != nil {
+		return err
+	}
+	if held {
+		return refuseDuplicate(ctx, d, e, claim)
 	}
 	c.Write(e.entry)
 	return nil
 }
 
-// refuseIfHeld returns nil only for a stored claim that its record has left behind.
-func refuseIfHeld(ctx context.Context, d *routed.Draft, e edit, claim *store.Entry, inDraft bool) error {
-	if !inDraft {
-		holder, err := d.Read(ctx, store.Read{NoValues: true}, catalog.Record(claim.Note))
-		if err != nil || holder[0] == nil || holder[0].Version != claim.Version {
-			return err
-		}
+// isHeld reports whether a stored claim has its record's version. If not, the record has left it behind.
+func isHeld(ctx context.Context, v *routed.View, it catalog.Item, claim *store.Entry) (bool, error) {
+	holds := func(record *store.Entry) bool { return record != nil && record.Version == claim.Version }
+	found, err := v.Read(ctx, store.Read{NoValues: true}, catalog.Record(claim.Note))
+	if err != nil {
+		return false, err
 	}
+	if holds(found[0]) {
+		return true, nil
+	}
+	// The commit that made the claim may not have reached the record yet. Only a snapshot can tell.
+	found, err = v.Read(ctx, store.Read{NoValues: true, Snapshot: true}, catalog.Record(claim.Note), it)
+	return err == nil && holds(found[0]), err
+}
+
+// refuseDuplicate returns a *Refusal, or routed.ErrRetry if what the draft has read no longer holds.
+func refuseDuplicate(ctx context.Context, d *routed.Draft, e edit, claim *store.Entry) error {
 	if err := d.Confirm(ctx); err != nil {
 		return err
 	}
