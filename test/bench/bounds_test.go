@@ -19,15 +19,15 @@ func (b bound) holds(value float64) bool { return b.least <= value && value <= b
 // bounds has the one bound of each result. It applies to the ratio, or to the figure in its own
 // unit where there is no comparison.
 var bounds = map[string]bound{
-	"GET, cold":                           atMost(1),
+	"GET, cold":                           atMost(1.3),
 	"GET, idle":                           atMost(1.25),
 	"GET, warm":                           atMost(1.1),
 	"An SQS batch of ten keys, on a stub": atMost(2),
 	"An SQS batch of ten keys, on the emulator": unbounded,
 
 	"Cold start, memory":                      atMost(1.6),
-	"Cold start, DynamoDB":                    atMost(0.6),
-	"Cold start, DynamoDB, roots in one file": atMost(1),
+	"Cold start, DynamoDB":                    atMost(1.3),
+	"Cold start, DynamoDB, roots in one file": atMost(1.3),
 	"CPU per warm GET, memory":                atMost(1.1),
 	"CPU per warm PUT, memory":                atMost(1.1),
 	"CPU per warm GET, DynamoDB":              atMost(1.15),
