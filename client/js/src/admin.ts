@@ -1,8 +1,9 @@
 import type { Key } from "./bytes.js";
+import type * as Wire from "./generated/wire.js";
 import { JournalOperations } from "./journals.js";
 import type { Duration } from "./time.js";
 import type { Cancellable } from "./transport.js";
-import { fromWire } from "./wire.js";
+import { fromWire, type Fields, type FromWire, type Operation } from "./wire.js";
 
 export type IndexDefinition = {
   name: string;
@@ -69,38 +70,38 @@ export interface Health {
 }
 
 /** The store lists an index with `escapes` by its `paths`, in place of `field` or `fields`. */
-type ListedIndex = Index & { paths?: string[] };
-
-function withFields({ paths, ...index }: ListedIndex): Index {
-  if (!paths) return index;
+function indexFrom(wire: Wire.Index): Index {
+  const { paths, ...index } = fromWire(wire);
+  if (!paths) return index as Index;
   return (paths.length === 1 ? { ...index, field: paths[0] } : { ...index, fields: paths }) as Index;
 }
 
 /** The operations that run a store. Each is the API's operation of the like name. */
 export class AdminOperations extends JournalOperations {
   async createIndex(definition: IndexDefinition & Cancellable): Promise<Index> {
-    return withFields(await this.#one("index.create", definition));
+    return indexFrom(await this.transport.call("index.create", definition));
   }
 
   async indexes(options: Cancellable = {}): Promise<Index[]> {
-    const indexes = await this.#many<ListedIndex>("index.list", "indexes", options);
-    return indexes.map(withFields);
+    const { indexes } = await this.transport.call("index.list", { ...options });
+    return indexes.map(indexFrom);
   }
 
   async dropIndex(name: string, options: Cancellable = {}): Promise<Index> {
-    return withFields(await this.#one("index.drop", { ...options, name }));
+    return indexFrom(await this.transport.call("index.drop", { ...options, name }));
   }
 
   createJournal(definition: JournalDefinition & Cancellable): Promise<Journal> {
-    return this.#one("journal.create", definition);
+    return this.#flat("journal.create", definition);
   }
 
-  journals(options: Cancellable = {}): Promise<Journal[]> {
-    return this.#many("journal.list", "journals", options);
+  async journals(options: Cancellable = {}): Promise<Journal[]> {
+    const { journals } = await this.transport.call("journal.list", { ...options });
+    return journals.map(fromWire);
   }
 
   dropJournal(name: string, options: Cancellable = {}): Promise<Journal> {
-    return this.#one("journal.drop", { ...options, name });
+    return this.#flat("journal.drop", { ...options, name });
   }
 
   /**
@@ -113,43 +114,40 @@ export class AdminOperations extends JournalOperations {
   }
 
   createToken(definition: TokenScope & { ttl?: Duration; defaultTtl?: Duration } & Cancellable): Promise<NewToken> {
-    return this.#one("token.create", definition);
+    return this.#flat("token.create", definition);
   }
 
-  tokens(options: Cancellable = {}): Promise<Token[]> {
-    return this.#many("token.list", "tokens", options);
+  async tokens(options: Cancellable = {}): Promise<Token[]> {
+    const { tokens } = await this.transport.call("token.list", { ...options });
+    return tokens.map(fromWire);
   }
 
   /** Gives a token a new secret. The old one works for `grace`, which is an hour by default. */
   rotateToken(name: string, options: { grace?: Duration } & Cancellable = {}): Promise<NewToken> {
-    return this.#one("token.rotate", { ...options, name });
+    return this.#flat("token.rotate", { ...options, name });
   }
 
   revokeToken(name: string, options: Cancellable = {}): Promise<{ name: string }> {
-    return this.#one("token.revoke", { ...options, name });
+    return this.#flat("token.revoke", { ...options, name });
   }
 
   whoami(options: Cancellable = {}): Promise<Token> {
-    return this.#one("whoami", options);
+    return this.#flat("whoami", { ...options });
   }
 
   ring(options: { key?: Key; arcs?: boolean } & Cancellable = {}): Promise<Ring> {
-    return this.#one("ring", options);
+    return this.#flat("ring", options);
   }
 
   maintain(options: Cancellable = {}): Promise<{ done: boolean; progress?: string }> {
-    return this.#one("maintain", options);
+    return this.#flat("maintain", { ...options });
   }
 
   async health({ signal }: Cancellable = {}): Promise<Health> {
-    return (await this.transport.send<Health>({ method: "GET", path: "/_/health", effect: "reads", signal })).data;
+    return (await this.transport.send<Wire.Health>({ method: "GET", path: "/_/health", effect: "reads", signal })).data;
   }
 
-  async #one<T>(op: string, fields: object): Promise<T> {
-    return fromWire(await this.transport.call(op, { ...fields }));
-  }
-
-  async #many<T>(op: string, list: string, fields: object): Promise<T[]> {
-    return (await this.transport.call<Record<string, object[]>>(op, { ...fields }))[list]!.map(fromWire<T>);
+  async #flat<Op extends Operation>(op: Op, fields: Fields<Op> & Cancellable): Promise<FromWire<Wire.Replies[Op]>> {
+    return fromWire(await this.transport.call(op, fields));
   }
 }

@@ -1,14 +1,13 @@
 // A batch is cut into parts that fit a request, and its members follow the table of retries one by one.
 
 import { toBase64, toBytes } from "./bytes.js";
-import type { WireEntry } from "./decode.js";
 import { hasCode, RingKVError } from "./error.js";
 import { stringify } from "./json.js";
 import { maxIdempotencyKey, maxMembers, maxRequest } from "./limits.js";
 import { memberToWire, resultFrom, type Idempotent, type Member, type Result } from "./members.js";
 import { put, type Put } from "./put.js";
 import { backOff } from "./time.js";
-import { errorFrom, maySendAgain, verdict, type Cancellable, type Transport, type WireError } from "./transport.js";
+import { errorFrom, maySendAgain, verdict, type Cancellable, type Transport } from "./transport.js";
 import { effectOf, toWire, type Effect } from "./wire.js";
 
 /** What became of one member of a batch. */
@@ -141,18 +140,14 @@ async function sendOnce(
   signal?: AbortSignal,
 ): Promise<void> {
   const ops = slots.map((slot) => slot.wire);
-  const { data, inDoubt } = await transport.post<{ results?: (WireError & { data?: WireEntry })[] }>(
-    "batch",
-    { ...fields, ops },
-    signal,
-  );
+  const { data, inDoubt } = await transport.post("batch", { ...fields, ops }, signal);
   if (data.results?.length !== slots.length) {
     throw new RingKVError("outcome_unknown", `the reply does not have ${slots.length} results`);
   }
   for (const [place, result] of data.results.entries()) {
     const slot = slots[place]!;
     slot.inDoubt ||= inDoubt;
-    if (result.data) slot.outcome = { data: slot.outcome?.data ?? resultFrom(slot.member.op, result.data) };
+    if ("data" in result) slot.outcome = { data: slot.outcome?.data ?? resultFrom(slot.member.op, result.data) };
     else if (isOpen(slot)) fail(slot, errorFrom(result));
   }
 }

@@ -3,31 +3,14 @@
 import { eitherForm, toBytes, toText, type Key } from "./bytes.js";
 import type { Counter, Entry, Keyed, Stored } from "./entry.js";
 import { RingKVError } from "./error.js";
+import type * as Wire from "./generated/wire.js";
 import { parse } from "./json.js";
-
-/** A key as a reply spells it. */
-export interface WireKey {
-  key?: string;
-  key64?: string;
-}
-
-/** An entry as a reply spells it. */
-export interface WireEntry extends WireKey {
-  value?: string;
-  value64?: string;
-  version: string;
-  size: number;
-  modified: string;
-  expires?: string;
-  type?: string;
-  meta?: Record<string, unknown>;
-}
 
 export class DecodedKey implements Keyed {
   readonly key: string;
   readonly #key: Key;
 
-  constructor(wire: WireKey) {
+  constructor(wire: Wire.Keyed) {
     this.#key = eitherForm(wire.key, wire.key64) ?? "";
     this.key = toText(this.#key, false);
   }
@@ -40,9 +23,9 @@ export class DecodedKey implements Keyed {
 export class DecodedStored extends DecodedKey implements Stored {
   readonly version: string;
 
-  constructor(wire: WireKey & { version: string }) {
+  constructor(wire: Wire.Keyed & { version?: string }) {
     super(wire);
-    this.version = wire.version;
+    this.version = wire.version!; // only a put by its path lacks one, which put.ts takes from the ETag
   }
 }
 
@@ -55,7 +38,7 @@ export class DecodedEntry extends DecodedStored implements Entry {
   readonly hasValue: boolean;
   readonly #value?: Key;
 
-  constructor(wire: WireEntry) {
+  constructor(wire: Wire.Summary) {
     super(wire);
     this.#value = eitherForm(wire.value, wire.value64);
     this.hasValue = this.#value !== undefined;
@@ -92,7 +75,7 @@ export class DecodedEntry extends DecodedStored implements Entry {
 export class DecodedCounter extends DecodedEntry implements Counter {
   readonly count: number | bigint;
 
-  constructor(wire: WireEntry) {
+  constructor(wire: Wire.Summary) {
     super(wire);
     const digits = this.text();
     this.count = Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits);

@@ -1,8 +1,9 @@
 import { eitherForm, keysOf, type Key } from "./bytes.js";
-import { DecodedEntry, DecodedKey, type WireEntry, type WireKey } from "./decode.js";
+import { DecodedEntry, DecodedKey } from "./decode.js";
 import type { Entry } from "./entry.js";
 import { hasCode, type Code } from "./error.js";
 import { follow, isGone, untilAnswered, type Following } from "./follow.js";
+import type * as Wire from "./generated/wire.js";
 import { RangeOperations } from "./ranges.js";
 import type { Duration } from "./time.js";
 import type { Cancellable } from "./transport.js";
@@ -31,23 +32,6 @@ export type ChangesOptions = HistoryOptions & {
   wait?: Duration;
 };
 
-interface WireChange extends WireKey {
-  revision: number;
-  kind: Change["kind"];
-  by: string;
-  at: string;
-  entry?: WireEntry;
-  previous?: WireEntry;
-  erased?: boolean;
-}
-
-interface WireChanges {
-  changes: WireChange[];
-  cursor: string;
-  revision: number;
-  more?: boolean;
-}
-
 /** What one revision did to one key. */
 export class Change extends DecodedKey {
   readonly revision: number;
@@ -62,7 +46,7 @@ export class Change extends DecodedKey {
   /** `watch` sets this on the last change of each page. Save it, and `watch({ cursor })` resumes after this change. */
   readonly cursor?: string;
 
-  constructor(wire: WireChange, cursor?: string) {
+  constructor(wire: Wire.Change, cursor?: string) {
     super(wire);
     this.cursor = cursor;
     this.revision = wire.revision;
@@ -92,27 +76,18 @@ export interface Reverted {
   revision: number;
 }
 
-interface WireReverted {
-  reverted?: string[];
-  reverted64?: string[];
-  refused: (WireKey & { code: Code })[];
-  revision: number;
-}
-
 /** The operations that read and undo what a journal has recorded. */
 export class JournalOperations extends RangeOperations {
   /** Yields all the changes that are kept, newest first. */
   async *history(options: HistoryOptions): AsyncGenerator<Change, void> {
-    for await (const page of this.transport.pages<{ changes: WireChange[] }>("history", { ...options })) {
+    for await (const page of this.transport.pages("history", { ...options })) {
       yield* page.changes.map((change) => new Change(change));
     }
   }
 
   /** Returns one page of changes, oldest first. */
   async changes(options: ChangesOptions): Promise<ChangesPage> {
-    const page = await this.transport.call<WireChanges>("changes", {
-      ...options,
-    });
+    const page = await this.transport.call("changes", { ...options });
     return { ...page, changes: page.changes.map((change) => new Change(change)), more: Boolean(page.more) };
   }
 
@@ -127,7 +102,7 @@ export class JournalOperations extends RangeOperations {
     values = true,
     ...options
   }: ChangesOptions & Following): AsyncGenerator<Change, void> {
-    const read = (fields: ChangesOptions) => this.transport.call<WireChanges>("changes", { ...fields });
+    const read = (fields: ChangesOptions) => this.transport.call("changes", { ...fields });
     const following = { interval, onError, signal: options.signal };
     for await (const page of follow(read, { ...options, values }, following)) {
       // Values are fetched for one change at a time, since a page's might not fit in memory.
@@ -140,13 +115,13 @@ export class JournalOperations extends RangeOperations {
   }
 
   /** Fetches the values that were too large to come with a change. */
-  async #withValues(change: WireChange, { signal }: Cancellable): Promise<WireChange> {
+  async #withValues(change: Wire.Change, { signal }: Cancellable): Promise<Wire.Change> {
     if (change.erased) return change;
-    const filled = async (entry: WireEntry | undefined, revision: number) => {
+    const filled = async (entry: Wire.Summary | undefined, revision: number) => {
       if (!entry || entry.value !== undefined || entry.value64 !== undefined) return entry;
       try {
         const fields = { key: eitherForm(change.key, change.key64), revision, signal };
-        const { value, value64 } = await this.transport.call<WireEntry>("get", fields);
+        const { value, value64 } = await this.transport.call("get", fields);
         return { ...entry, value, value64 };
       } catch (error) {
         if (hasCode(error, "not_found", "gone")) return entry;
@@ -163,7 +138,7 @@ export class JournalOperations extends RangeOperations {
   /** Gives each key what it held at `to`. With `key` and no `to`, it undoes the last change. It is not atomic. */
   async revert(options: Subject & { to?: Point; dryRun?: boolean }): Promise<Reverted> {
     const sum: Reverted = { reverted: [], refused: [], revision: 0 };
-    for await (const part of this.transport.pages<WireReverted>("revert", { ...options })) {
+    for await (const part of this.transport.pages("revert", { ...options })) {
       sum.reverted = sum.reverted.concat(keysOf(part.reverted, part.reverted64));
       for (const { key, key64, code } of part.refused) sum.refused.push({ key: eitherForm(key, key64) ?? "", code });
       sum.revision = part.revision;

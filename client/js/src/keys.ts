@@ -1,8 +1,9 @@
 import { batch, type Outcome } from "./batch.js";
 import { eitherForm, toBytes, type Key } from "./bytes.js";
-import { DecodedCounter, DecodedEntry, DecodedKey, type WireEntry } from "./decode.js";
+import { DecodedCounter, DecodedEntry, DecodedKey } from "./decode.js";
 import type { Counter, Entry, Keyed, Stored } from "./entry.js";
 import { nullOn } from "./error.js";
+import type * as Wire from "./generated/wire.js";
 import { parse } from "./json.js";
 import { memberToWire, resultFrom } from "./members.js";
 import type {
@@ -44,14 +45,14 @@ export class KeyOperations {
     const mayBeOld = seconds > 0 && key.length > 0 && options.revision === undefined;
     const reply = mayBeOld
       ? this.#getAged(key, seconds, options.signal)
-      : this.transport.call<WireEntry>("get", { ...options, key });
+      : this.transport.call("get", { ...options, key });
     const wire = await nullOn("not_found", reply);
     // The store answers 404 for a missing journal too, which must not pass for a missing key.
     if (!wire && options.revision !== undefined) await this.transport.call("changes", { key, signal: options.signal });
     return wire && new DecodedEntry(wire);
   }
 
-  async #getAged(key: Key, seconds: number, signal?: AbortSignal): Promise<WireEntry> {
+  async #getAged(key: Key, seconds: number, signal?: AbortSignal): Promise<Wire.Summary> {
     const request = {
       method: "GET",
       path: keyPath(key),
@@ -59,14 +60,14 @@ export class KeyOperations {
       effect: "reads",
       signal,
     } as const;
-    const { data, headers } = await this.transport.send<WireEntry>(request);
+    const { data, headers } = await this.transport.send<Wire.Summary>(request);
     return {
       ...data,
       version: versionIn(headers),
       size: toBytes(eitherForm(data.value, data.value64) ?? "").length,
       modified: headers.get("Last-Modified") ?? "",
       expires: headers.get("KV-Expires") ?? undefined,
-      meta: (parse(headers.get("KV-Meta") ?? "null") ?? undefined) as WireEntry["meta"],
+      meta: (parse(headers.get("KV-Meta") ?? "null") ?? undefined) as Wire.Summary["meta"],
     };
   }
 
@@ -119,10 +120,7 @@ export class KeyOperations {
 
   /** Runs the members in order, all or none. A get of a missing key gives null. */
   async txn<const Ops extends readonly Member[]>(ops: Ops, options: WriteOptions = {}) {
-    const { results } = await this.transport.call<{ results: (WireEntry | null)[] }>("txn", {
-      ...options,
-      ops: ops.map(memberToWire),
-    });
+    const { results } = await this.transport.call("txn", { ...options, ops: ops.map(memberToWire) });
     return ops.map(({ op }, place) => results[place] && resultFrom(op, results[place])) as {
       -readonly [I in keyof Ops]: Result<Ops[I]> | ("get" extends Ops[I]["op"] ? null : never);
     };

@@ -1,8 +1,9 @@
 // The operations on one key, which stand alone or as members of a txn or a batch.
 
 import type { Key } from "./bytes.js";
-import { DecodedCounter, DecodedEntry, DecodedKey, DecodedStored, type WireEntry } from "./decode.js";
+import { DecodedCounter, DecodedEntry, DecodedKey, DecodedStored } from "./decode.js";
 import type { Counter, Entry, Keyed, Stored } from "./entry.js";
+import type * as Wire from "./generated/wire.js";
 import type { Duration } from "./time.js";
 import { toValue, toWire } from "./wire.js";
 
@@ -82,6 +83,7 @@ const decoders = {
   check: DecodedKey,
 };
 
-export function resultFrom(op: Member["op"], wire: WireEntry): Result<Member> {
-  return new decoders[op](wire);
+export function resultFrom(op: Member["op"], wire: Wire.Result): Result<Member> {
+  // A result has the fields of its own operation's reply, which are all that its decoder reads.
+  return new decoders[op](wire as Wire.Counter);
 }

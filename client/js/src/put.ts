@@ -1,8 +1,9 @@
 // The two ways to send one put: as JSON, or with the value as the body, where escapes or base64 cannot swell it.
 
 import { toBase64, toBytes, type Key } from "./bytes.js";
-import { DecodedStored, type WireEntry } from "./decode.js";
+import { DecodedStored } from "./decode.js";
 import type { Stored } from "./entry.js";
+import type * as Wire from "./generated/wire.js";
 import { stringify } from "./json.js";
 import { largeValue } from "./limits.js";
 import type { Idempotent, PutFields } from "./members.js";
@@ -17,7 +18,7 @@ export async function put(transport: Transport, { signal, ...given }: Put): Prom
   if (body.length <= largeValue) return new DecodedStored(await transport.call("put", { ...fields, signal }));
 
   const allButValue = toWire({ ...fields, op: "put", value: "" });
-  const { data, headers } = await transport.send<WireEntry>({
+  const { data, headers } = await transport.send<Wire.Stored>({
     method: "PUT",
     path: keyPath(fields.key),
     headers: { "KV-Fields": toBase64(stringify(allButValue)) },

@@ -1,6 +1,7 @@
 import { eitherForm, keysOf, toBase64, type Key } from "./bytes.js";
-import { DecodedEntry, type WireEntry } from "./decode.js";
+import { DecodedEntry } from "./decode.js";
 import type { Entry } from "./entry.js";
+import type * as Wire from "./generated/wire.js";
 import { KeyOperations } from "./keys.js";
 import type { Cancellable } from "./transport.js";
 
@@ -50,20 +51,7 @@ export interface Totals {
   groups: { prefix: Key; keys: number; bytes: number }[];
 }
 
-interface WirePage {
-  entries: WireEntry[];
-  prefixes?: string[];
-  prefixes64?: string[];
-  cursor?: string;
-}
-
-interface WireTotals {
-  keys: number;
-  bytes: number;
-  groups?: { prefix?: string; prefix64?: string; keys: number; bytes: number }[];
-}
-
-function pageFrom({ entries, prefixes, prefixes64, cursor }: WirePage): Page {
+function pageFrom({ entries = [], prefixes, prefixes64, cursor }: Partial<Wire.Page>): Page {
   return { entries: entries.map((entry) => new DecodedEntry(entry)), prefixes: keysOf(prefixes, prefixes64), cursor };
 }
 
@@ -71,7 +59,7 @@ function pageFrom({ entries, prefixes, prefixes64, cursor }: WirePage): Page {
 export class RangeOperations extends KeyOperations {
   /** Yields the entries of all pages, in byte order. */
   async *list(options: ListOptions = {}): AsyncGenerator<Entry, void> {
-    for await (const page of this.transport.pages<WirePage>("list", { ...options })) yield* pageFrom(page).entries;
+    for await (const page of this.transport.pages("list", { ...options })) yield* pageFrom(page).entries;
   }
 
   async listPage(options: ListOptions = {}): Promise<Page> {
@@ -81,7 +69,7 @@ export class RangeOperations extends KeyOperations {
   /** Returns all that lies directly under a prefix: its entries and its folders. The delimiter is "/" by default. */
   async folder({ delimiter = "/", ...options }: ListOptions = {}): Promise<Omit<Page, "cursor">> {
     const all: Page = { entries: [], prefixes: [] };
-    for await (const wire of this.transport.pages<WirePage>("list", { ...options, delimiter })) {
+    for await (const wire of this.transport.pages("list", { ...options, delimiter })) {
       const { entries, prefixes } = pageFrom(wire);
       all.entries.push(...entries);
       all.prefixes.push(...prefixes);
@@ -91,7 +79,7 @@ export class RangeOperations extends KeyOperations {
 
   /** Yields the records that an index selects, over all pages. */
   async *query(options: Selection & Paging): AsyncGenerator<Entry, void> {
-    for await (const page of this.transport.pages<WirePage>("query", { ...options })) yield* pageFrom(page).entries;
+    for await (const page of this.transport.pages("query", { ...options })) yield* pageFrom(page).entries;
   }
 
   async queryPage(options: Selection & Paging): Promise<Page> {
@@ -101,8 +89,8 @@ export class RangeOperations extends KeyOperations {
   /** Returns how many records an index selects. */
   async queryCount(options: Selection): Promise<number> {
     let sum = 0;
-    for await (const part of this.transport.pages<{ count: number }>("query", { ...options, count: true })) {
-      sum += part.count;
+    for await (const part of this.transport.pages("query", { ...options, count: true })) {
+      sum += part.count ?? 0;
     }
     return sum;
   }
@@ -111,7 +99,7 @@ export class RangeOperations extends KeyOperations {
   async count(options: Range & { delimiter?: Key } = {}): Promise<Totals> {
     const sum = { keys: 0, bytes: 0 };
     const groups = new Map<string, Totals["groups"][number]>();
-    for await (const part of this.transport.pages<WireTotals>("count", { ...options })) {
+    for await (const part of this.transport.pages("count", { ...options })) {
       sum.keys += part.keys;
       sum.bytes += part.bytes;
       for (const group of part.groups ?? []) {
@@ -129,7 +117,7 @@ export class RangeOperations extends KeyOperations {
    */
   async purge(options: ({ prefix: Key } | { all: true } | { receipts: true }) & Cancellable): Promise<number> {
     let sum = 0;
-    for await (const part of this.transport.pages<{ deleted: number }>("purge", { ...options })) sum += part.deleted;
+    for await (const part of this.transport.pages("purge", { ...options })) sum += part.deleted;
     return sum;
   }
 }

@@ -1,14 +1,15 @@
 // Sending, and the table of retries. Nothing else in the package calls fetch.
 
 import { toBase64, toBytes, type Key } from "./bytes.js";
-import { DecodedEntry, type WireEntry } from "./decode.js";
+import { DecodedEntry } from "./decode.js";
 import { hasCode, RingKVError } from "./error.js";
+import type * as Wire from "./generated/wire.js";
 import { parse, stringify } from "./json.js";
 import { maxRequest } from "./limits.js";
 import { dropStaleConnections, uncached } from "./platform.js";
 import { resolveSettings, type ResolvedSettings, type Settings } from "./settings.js";
 import { backOff, toSeconds, within, type Duration } from "./time.js";
-import { effectOf, toWire, type Effect } from "./wire.js";
+import { effectOf, toWire, type Effect, type Fields, type Operation } from "./wire.js";
 
 export interface Cancellable {
   /** Ends the call, which then throws the signal's reason. A write that was sent may still apply. */
@@ -38,16 +39,7 @@ interface Attempt {
   headers: Headers;
 }
 
-/** An error as a reply spells it. */
-export interface WireError {
-  error: string;
-  code: string;
-  member?: number;
-  index?: string;
-  current?: WireEntry;
-}
-
-export function errorFrom(wire: WireError, status?: number): RingKVError {
+export function errorFrom(wire: Wire.Error, status?: number): RingKVError {
   return new RingKVError(wire.code, wire.error, {
     status,
     member: wire.member,
@@ -96,25 +88,29 @@ export class Transport {
   }
 
   /** Runs an operation through its JSON form, where no gateway touches a key. */
-  async call<Data>(op: string, { signal, ...fields }: Cancellable & Record<string, unknown>): Promise<Data> {
-    return (await this.post<Data>(op, toWire(fields), signal)).data;
+  async call<Op extends Operation>(op: Op, { signal, ...fields }: Fields<Op> & Cancellable): Promise<Wire.Replies[Op]> {
+    return (await this.post(op, toWire(fields), signal)).data;
   }
 
   /** Calls again with each reply's cursor, until a reply has none. */
-  async *pages<Data extends object>(
-    op: string,
-    fields: Cancellable & { cursor?: string } & Record<string, unknown>,
-  ): AsyncGenerator<Data, void> {
+  async *pages<Op extends Operation>(
+    op: Op,
+    fields: Fields<Op> & Cancellable & { cursor?: string },
+  ): AsyncGenerator<Wire.Replies[Op], void> {
     let { cursor } = fields;
     do {
-      const page = await this.call<Data & { cursor?: string }>(op, { ...fields, cursor });
-      yield page as Data;
-      ({ cursor } = page);
+      const page = await this.call(op, { ...fields, cursor });
+      yield page;
+      ({ cursor } = page as { cursor?: string });
     } while (cursor);
   }
 
   /** As `call`, for fields that are already spelled for the wire. */
-  post<Data>(op: string, wire: Record<string, unknown>, signal?: AbortSignal): Promise<Reply<Data>> {
+  post<Op extends Operation>(
+    op: Op,
+    wire: Record<string, unknown>,
+    signal?: AbortSignal,
+  ): Promise<Reply<Wire.Replies[Op]>> {
     const wait = wire.wait ? toSeconds("wait", wire.wait as Duration) : 0;
     return this.send({
       method: "POST",
@@ -177,10 +173,10 @@ export class Transport {
 
 /** A reply with neither data nor a code is a gateway's, so its 404 must not pass for a missing key. */
 function readReply(status: number, text: string, effect: Effect): Omit<Attempt, "headers"> {
-  const body = parseOrEmpty(text) as Partial<WireError> & { data?: unknown };
+  const body = parseOrEmpty(text) as Partial<Wire.Error> & { data?: unknown };
   if (status === 200 && body.data) return { data: body.data };
   if (status !== 200 && typeof body.code === "string" && typeof body.error === "string") {
-    return { error: errorFrom(body as WireError, status) };
+    return { error: errorFrom(body as Wire.Error, status) };
   }
   const byStatus: Record<number, string> = {
     200: effect === "reads" ? "internal" : "outcome_unknown",

@@ -3,36 +3,39 @@
 
 import { fromBase64, toBase64, typeName, wellFormed, type Key } from "./bytes.js";
 import { RingKVError } from "./error.js";
+import { effects } from "./generated/effects.js";
+import type * as Wire from "./generated/wire.js";
 import { stringify } from "./json.js";
 
 /** What sending a request twice could do. */
 export type Effect = "reads" | "writes once" | "writes";
 
-const reading = [
-  "get",
-  "check",
-  "list",
-  "count",
-  "query",
-  "history",
-  "changes",
-  "ring",
-  "whoami",
-  "index.list",
-  "journal.list",
-  "token.list",
-];
+export type Operation = keyof Wire.Replies;
 
+type CamelCase<Name> = Name extends `${infer First}_${infer Rest}` ? `${First}${Capitalize<CamelCase<Rest>>}` : Name;
+
+/** An operation's fields as callers name them. Their values are checked by each method's own types. */
+export type Fields<Op extends Operation> = { [Name in keyof Wire.Requests[Op] as CamelCase<Name>]: unknown };
+
+/** The fields of replies that hold a time, as callers name them. */
+const times = ["created", "expires", "graceUntil"] as const;
+
+/** What `fromWire` makes of a flat reply. */
+export type FromWire<Data> = {
+  [Name in keyof Data as Name extends `${string}64` ? never : CamelCase<Name>]: `${Name & string}64` extends keyof Data
+    ? Key
+    : CamelCase<Name> extends (typeof times)[number]
+      ? Date
+      : Data[Name];
+};
+
+/** A name that the table lacks, which the server will refuse, counts as a write. */
 export function effectOf(op: string, wire: Record<string, unknown>): Effect {
-  const members = wire.ops as { op: string }[] | undefined;
-  if (
-    reading.includes(op) ||
-    (op === "revert" && wire.dry_run) ||
-    members?.every((member) => reading.includes(member.op))
-  ) {
-    return "reads";
-  }
-  return op === "maintain" || wire.idempotency_key ? "writes once" : "writes";
+  const { effect, readsWith } = effects[op] ?? { effect: "writes" };
+  const members = effect === "as its members" ? (wire.ops as { op: string }[] | undefined) : undefined;
+  const membersOnlyRead = members?.every((member) => effects[member.op]?.effect === "reads");
+  if (effect === "reads" || membersOnlyRead || readsWith?.some((name) => wire[name])) return "reads";
+  return effect === "writes once" || wire.idempotency_key ? "writes once" : "writes";
 }
 
 export function toWire(fields: object): Record<string, unknown> {
@@ -72,11 +75,11 @@ export function toValue(value: unknown, type?: string): { value: Key; type?: str
 }
 
 /** Reads a flat reply, such as a token or an index, into the caller's spelling. */
-export function fromWire<T>(wire: object): T {
+export function fromWire<Data extends object>(wire: Data): FromWire<Data> {
   const fields = (Object.entries(wire) as [string, string][]).map(([snake, field]) => {
     const name = snake.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
     if (name.endsWith("64")) return [name.slice(0, -2), fromBase64(field)];
-    return [name, ["created", "expires", "graceUntil"].includes(name) ? new Date(field) : field];
+    return [name, times.some((time) => time === name) ? new Date(field) : field];
   });
-  return Object.fromEntries(fields) as T;
+  return Object.fromEntries(fields) as FromWire<Data>;
 }

@@ -45,15 +45,34 @@ const snake = (reply: object) =>
     Object.entries(reply).map(([name, field]) => [name.replace(/[A-Z]/g, (c) => `_${c.toLowerCase()}`), field]),
   );
 
+const member = (wire: object) => fromWire(wire) as Member;
+
 async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
   const all = [];
   for await (const item of items) all.push(item);
   return all;
 }
 
+/** The client's method for an operation, by the protocol's rule. */
+function methodOf(op: string): string {
+  const [noun = "", verb] = op.split(".");
+  if (verb === "list") return noun + (noun.endsWith("x") ? "es" : "s");
+  return verb ? verb + noun.charAt(0).toUpperCase() + noun.slice(1) : noun;
+}
+
+/** A method that acts on something by its name takes that first. One that creates takes a whole definition. */
+async function callByName(op: string, fields: { name?: string }): Promise<unknown> {
+  const method = methodOf(op);
+  const { name, ...options } = fields;
+  const parameters = name === undefined || op.endsWith(".create") ? [fields] : [name, options];
+  const methods = kv as unknown as Record<string, (...parameters: unknown[]) => Promise<object | object[]>>;
+  const reply = await methods[method]!(...parameters);
+  return Array.isArray(reply) ? { [method]: reply.map(snake) } : snake(reply);
+}
+
 async function run({ op, ...fields }: Fields): Promise<unknown> {
   const all = fields as never;
-  const { key, value, name, ops, count, ...others } = fields;
+  const { key, value, ops, count, ...others } = fields;
   const options = others as never;
   switch (op) {
     case "connect":
@@ -70,9 +89,9 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
     case "check":
       return result(await kv[op](key, options));
     case "txn":
-      return { results: (await kv.txn(ops.map(fromWire<Member>), options)).map(result) };
+      return { results: (await kv.txn(ops.map(member), options)).map(result) };
     case "batch":
-      return { results: (await kv.batch(ops.map(fromWire<Member>), options)).map(outcome) };
+      return { results: (await kv.batch(ops.map(member), options)).map(outcome) };
     case "list": {
       if (!("delimiter" in fields)) return { entries: (await collect(kv.list(all))).map(result) };
       const { entries, prefixes } = await kv.folder(all);
@@ -111,32 +130,8 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
         revision,
       };
     }
-    case "index.create":
-      return snake(await kv.createIndex(all));
-    case "index.list":
-      return { indexes: (await kv.indexes()).map(snake) };
-    case "index.drop":
-      return snake(await kv.dropIndex(name));
-    case "journal.create":
-      return kv.createJournal(all);
-    case "journal.list":
-      return { journals: await kv.journals() };
-    case "journal.drop":
-      return kv.dropJournal(name);
     case "journal.erase":
       return kv.eraseHistory(key).then(() => ({}));
-    case "token.create":
-      return snake(await kv.createToken(all));
-    case "token.list":
-      return { tokens: (await kv.tokens()).map(snake) };
-    case "token.rotate":
-      return snake(await kv.rotateToken(name, options));
-    case "token.revoke":
-      return kv.revokeToken(name);
-    case "whoami":
-    case "ring":
-    case "maintain":
-      return snake(await kv[op](all));
     case "limit":
       return snake(await kv.limit(key, options));
     case "lock":
@@ -148,11 +143,11 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
     case "unlock":
       return lock.release().then(() => ({}));
   }
-  throw new Error(`the driver has no operation ${op}`);
+  return callByName(op, fields);
 }
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const reply = await run(fromWire(parse(line) as object)).then(
+  const reply = await run(fromWire(parse(line) as object) as Fields).then(
     (data) => ({ data }),
     (error: unknown) => {
       if (error instanceof RingKVError) return failure(error);
