@@ -42,7 +42,7 @@ func (m *mapping) setExpiry(r *record, put *op.Put) {
 		r.check(m.expires, err)
 	}
 	text := strings.TrimSpace(r.text(m.ttl))
-	if text == "-1" { // as Redis tells of no expiry
+	if seconds, _ := strconv.ParseFloat(text, 64); seconds == -1 { // as Redis tells of no expiry
 		text = ""
 	}
 	switch {

@@ -41,22 +41,29 @@ func (s *survey) isRedisRecord() bool {
 	return s.scalar("db") && s.scalar("key") && (isRedisType || s.has("encoding") && s.has("size"))
 }
 
-// wrapsRedisValues reports whether all of the object's values are like redis-dump-load's.
+// wrapsRedisValues reports whether the object is redis-dump-load's: all of its values have that
+// shape, or one has it with an expiry, which would otherwise be lost.
 func (s *survey) wrapsRedisValues() bool {
 	if s.array {
 		return false
 	}
+	all := len(s.first.fields) > 0
 	for i, f := range s.first.fields {
 		if i > 0 && !f.raw.IsValid(lenient) { // the survey ends inside it
-			return true
+			break
 		}
 		inner := surveyOf(f.raw)
-		isWrapper := !inner.array && inner.has("value") && inner.hasOnly(redisWrapperFields)
-		if !isWrapper || redisValueFields[inner.first.text("type")] == "" {
-			return false
+		isWrapper := inner.isRedisWrapper()
+		if isWrapper && inner.has("ttl", "expireat") {
+			return true
 		}
+		all = all && isWrapper
 	}
-	return len(s.first.fields) > 0
+	return all
+}
+
+func (s *survey) isRedisWrapper() bool {
+	return !s.array && s.has("value") && s.hasOnly(redisWrapperFields) && redisValueFields[s.first.text("type")] != ""
 }
 
 func openRedis(head []byte, m *mapping) (finder, error) {
@@ -171,13 +178,14 @@ func markRedisBase64(r *record) {
 
 // addRedisExpiry prefers a moment to a time to live, which would count from the import.
 func addRedisExpiry(r *record) {
-	ttl := r.text("ttl")
-	switch ttl {
-	case "-1", "-0.001": // Redis's "no expiry", which redis-dump-load divides by 1000 and adds to the time
-		return
-	case "0", "0.0", "-2", "-0.002": // the key's last moment, and Redis's "no such key"
-		r.absent = true
-		return
+	if seconds, err := strconv.ParseFloat(r.text("ttl"), 64); err == nil {
+		switch seconds {
+		case -1, -0.001: // Redis's "no expiry", which redis-dump-load divides by 1000 and adds to the time
+			return
+		case 0, -2, -0.002: // the key's last moment, and Redis's "no such key"
+			r.absent = true
+			return
+		}
 	}
 	for _, name := range []string{"expireat", "expiration"} {
 		if f := r.get(name); f != nil {
@@ -185,7 +193,7 @@ func addRedisExpiry(r *record) {
 			return
 		}
 	}
-	if ttl != "" {
-		r.add(redisTTL, r.get("ttl").raw)
+	if f := r.get("ttl"); f != nil {
+		r.add(redisTTL, f.raw)
 	}
 }

@@ -50,6 +50,7 @@ func TestARedisKeyThatCannotBeStoredExactlyIsRefusedAlone(t *testing.T) {
 		`[{"db":0,"key":"bin","size":1,"type":"string","encoding":"string","value":"\ufffd"},` + good + `]`: "not UTF-8",
 		`[{"db":0,"key":"odd","type":"string","value":"v","pttl":5},` + good + `]`:                          `"pttl" is not a field`,
 		`{"a":{"type":"string","value":"v","ttl":-7},"k":{"type":"string","value":"v"}}`:                    `"-7"`,
+		`{"a":{"type":"bloom","value":"v"},"k":{"type":"string","value":"v","ttl":5}}`:                      `"a" has the type "bloom"`,
 		"[{\n" + `"bin":"\\x80\\x04",` + "\n" + `"k":"\\x41"}]`:                                             "could be text, or a byte",
 	} {
 		got := readText(t, text, options{})
@@ -82,5 +83,6 @@ func TestOtherJSONIsNotTakenForRedis(t *testing.T) {
 func TestATTLOfMinusOneIsNoExpiry(t *testing.T) {
 	want := []op.Put{{Key: "a", Value: "b"}, {Key: "c", Value: "d", TTL: seconds(30)}}
 	readText(t, "key,value,ttl\na,b,-1\nc,d,30\n", options{}).expect(t, want...)
+	readText(t, "key,value,ttl\na,b,-1.0\nc,d,30.0\n", options{}).expect(t, want...)
 	readText(t, `[{"key":"a","v":"b","ttl":-1},{"key":"c","v":"d","ttl":30}]`, options{Value: "v"}).expect(t, want...)
 }
