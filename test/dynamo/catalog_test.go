@@ -79,7 +79,8 @@ func TestAnItemThatCannotBeReadFailsOnlyItsMember(t *testing.T) {
 	s := site.OnOwnEmulator(t)
 	keys := []string{"first", "odd", "last"}
 	for cause, spoil := range map[string]func(item){
-		"newer": func(it item) { it["fmt"] = &types.AttributeValueMemberN{Value: "99"} },
+		"newer":   func(it item) { it["fmt"] = &types.AttributeValueMemberN{Value: "99"} },
+		"foreign": func(it item) { delete(it, "fmt") },
 	} {
 		s.Fill("first", "1", "odd", "1", "last", "1")
 		items := allItems(s)

@@ -107,7 +107,7 @@ func (b *batch) finishGroup(ctx context.Context, g *group, places []int, failed 
 func oneMemberMayCause(err error) bool {
 	_, unmet := errors.AsType[*routed.UnmetError](err)
 	_, refused := errors.AsType[*op.Error](err)
-	causes := []error{errSplit, store.ErrFull, store.ErrGone, store.ErrThrottled, store.ErrNewerFormat}
+	causes := []error{errSplit, store.ErrFull, store.ErrGone, store.ErrThrottled, store.ErrNewerFormat, store.ErrDamaged}
 	return unmet || refused || slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
