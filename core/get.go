@@ -29,36 +29,51 @@ func (r *Request) get(ctx context.Context, o *op.Get) (result *op.Result, err er
 	if o.Revision != nil {
 		return m.getAtRevision(ctx, r.caller, o)
 	}
-	it := catalog.Record(o.Key)
-	answer := func(v *routed.View, found []*store.Entry) error {
-		if found[0] == nil {
-			return notFound()
-		}
-		e, err := v.WithValue(ctx, it, found[0])
-		if err == nil {
-			result = &op.Result{Entry: routed.Reply(o.Key, e)}
-		}
+	if o.MaxAge > 0 {
+		return m.getAged(ctx, o)
+	}
+	answer := func(v *routed.View, e *store.Entry) (err error) {
+		result, err = resultOfGet(ctx, v, o.Key, e)
 		return err
 	}
-	if o.MaxAge > 0 {
-		err = m.store.View(ctx, func(v *routed.View) error {
-			e, age, err := v.ReadAged(ctx, it, o.MaxAge)
-			if err == nil {
-				err = answer(v, []*store.Entry{e})
-			}
-			if err == nil {
-				result.Age = age
-			}
-			return err
-		})
-		return result, err
-	}
 	if r.prefetch != nil {
-		found := []*store.Entry{r.prefetch.Entry}
-		if err = m.store.ViewOnce(ctx, func(v *routed.View) error { return answer(v, found) }); err == nil || found[0] == nil {
+		err = m.store.ViewOnce(ctx, func(v *routed.View) error { return answer(v, r.prefetch.Entry) })
+		if err == nil || r.prefetch.Entry == nil {
 			return result, err
 		}
+		// Its value could not be loaded, so it may have been replaced.
 	}
-	err = m.store.Read(ctx, []catalog.Item{it}, answer)
+	err = m.store.Read(ctx, []catalog.Item{catalog.Record(o.Key)}, func(v *routed.View, found []*store.Entry) error {
+		return answer(v, found[0])
+	})
 	return result, err
+}
+
+// getAged is a get that allows an answer from the warm stores.
+func (m *Manager) getAged(ctx context.Context, o *op.Get) (result *op.Result, err error) {
+	err = m.store.View(ctx, func(v *routed.View) error {
+		e, age, err := v.ReadAged(ctx, catalog.Record(o.Key), o.MaxAge)
+		if err != nil {
+			return err
+		}
+		result, err = resultOfGet(ctx, v, o.Key, e)
+		if err != nil {
+			return err
+		}
+		result.Age = age
+		return nil
+	})
+	return result, err
+}
+
+// resultOfGet returns the answer for a key's live entry, or nil, and loads the value if it must.
+func resultOfGet(ctx context.Context, v *routed.View, key string, e *store.Entry) (*op.Result, error) {
+	if e == nil {
+		return nil, notFound()
+	}
+	whole, err := v.WithValue(ctx, catalog.Record(key), e)
+	if err != nil {
+		return nil, err
+	}
+	return &op.Result{Entry: routed.Reply(key, whole)}, nil
 }

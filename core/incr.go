@@ -62,24 +62,29 @@ func countOf(ctx context.Context, t *write.Target) (int64, error) {
 }
 
 func additionOf(o *op.Incr) store.Addition {
-	or := func(n *int64, otherwise int64) int64 {
-		if n == nil {
-			return otherwise
-		}
-		return *n
+	addition := store.Addition{By: 1, Min: math.MinInt64, Max: math.MaxInt64}
+	if o.By != nil {
+		addition.By = *o.By
 	}
-	return store.Addition{By: or(o.By, 1), Min: or(o.Min, math.MinInt64), Max: or(o.Max, math.MaxInt64)}
+	if o.Min != nil {
+		addition.Min = *o.Min
+	}
+	if o.Max != nil {
+		addition.Max = *o.Max
+	}
+	return addition
 }
 
 func add(count int64, a store.Addition) (int64, error) {
-	switch sum := count + a.By; {
-	case (sum < count) != (a.By < 0):
+	sum := count + a.By
+	wrapped := (sum < count) != (a.By < 0)
+	switch {
+	case wrapped:
 		return 0, op.Errorf(op.ErrOutOfRange, "the count would overflow 64 bits")
 	case sum < a.Min:
 		return 0, op.Errorf(op.ErrOutOfRange, `the count would be below "min"`)
 	case sum > a.Max:
 		return 0, op.Errorf(op.ErrOutOfRange, `the count would be above "max"`)
-	default:
-		return sum, nil
 	}
+	return sum, nil
 }

@@ -60,10 +60,11 @@ func New(nodes []string) *Catalog {
 	return &Catalog{Format: 1, Nodes: nodes, LeaseMS: defaultLease.Milliseconds(), StepMS: defaultStep.Milliseconds()}
 }
 
-// Edited returns a copy of c as edit leaves it, less what has finished falling.
+// Edited returns a copy of c as edit leaves it, less the definitions whose removal has finished.
 func (c *Catalog) Edited(edit func(*Catalog) error) (*Catalog, error) {
 	next := *c
-	next.Indexes, next.Journals = slices.Clone(c.Indexes), slices.Clone(c.Journals)
+	next.Indexes = slices.Clone(c.Indexes)
+	next.Journals = slices.Clone(c.Journals)
 	if err := edit(&next); err != nil {
 		return nil, err
 	}

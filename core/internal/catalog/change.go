@@ -11,10 +11,13 @@ type Change struct {
 }
 
 func (c Change) String() string {
-	what := "changing the nodes"
-	if c.Index != nil && c.Index.IsFalling() {
+	var what string
+	switch {
+	case c.Index == nil:
+		what = "changing the nodes"
+	case c.Index.IsBeingRemoved():
 		what = "removing index " + c.Index.Name
-	} else if c.Index != nil {
+	default:
 		what = "building index " + c.Index.Name
 	}
 	if c.Step == NoStep {
@@ -26,37 +29,43 @@ func (c Change) String() string {
 // Pending returns the change under way, or else the next one toward the wanted
 // nodes and the defined indexes. A change of nodes always runs to its end.
 func (c *Catalog) Pending(wanted []string) (Change, bool) {
-	find := func(match func(x *Index) bool) (Change, bool) {
-		for i := range c.Indexes {
-			if x := &c.Indexes[i]; match(x) {
-				return Change{x, x.Step}, true
-			}
-		}
-		return Change{}, false
-	}
 	if c.Step != NoStep {
 		return Change{Step: c.Step}, true
 	}
-	if found, ok := find(func(x *Index) bool { return x.Step != NoStep && x.Step != Read }); ok {
-		return found, true
+	isUnderWay := func(x *Index) bool { return x.Step != NoStep && x.Step != Read }
+	if change, ok := c.changeOfIndex(isUnderWay); ok {
+		return change, true
 	}
-	if found, ok := find(func(x *Index) bool { return x.Step != NoStep && x.IsFalling() }); ok {
-		return found, true
+	awaitsRemoval := func(x *Index) bool { return x.Step != NoStep && x.IsBeingRemoved() }
+	if change, ok := c.changeOfIndex(awaitsRemoval); ok {
+		return change, true
 	}
 	if c.Differs(wanted) {
 		return Change{}, true
 	}
-	return find(func(x *Index) bool { return x.Step == NoStep && !x.IsFalling() })
+	awaitsBuild := func(x *Index) bool { return x.Step == NoStep && !x.IsBeingRemoved() }
+	return c.changeOfIndex(awaitsBuild)
+}
+
+// changeOfIndex returns the change of the first index that matches.
+func (c *Catalog) changeOfIndex(match func(*Index) bool) (Change, bool) {
+	for i := range c.Indexes {
+		if x := &c.Indexes[i]; match(x) {
+			return Change{Index: x, Step: x.Step}, true
+		}
+	}
+	return Change{}, false
 }
 
 // Advance moves c's own pending change on by one step, and returns that step.
 // Only tests give a step to skip.
 func (c *Catalog) Advance(pending Change, wanted []string, now int64, skip Step) Step {
-	c.Epoch, c.SteppedAt = c.Epoch+1, now
+	c.Epoch++
+	c.SteppedAt = now
 	if x := pending.Index; x != nil {
-		steps := rising()
-		if x.IsFalling() {
-			steps = falling(x.Step)
+		steps := buildSteps()
+		if x.IsBeingRemoved() {
+			steps = removalSteps(x.Step)
 		}
 		x.Step = steps.after(x.Step, skip)
 		return x.Step
@@ -64,8 +73,10 @@ func (c *Catalog) Advance(pending Change, wanted []string, now int64, skip Step)
 	if c.Step == NoStep {
 		c.NextNodes = wanted
 	}
-	if c.Step = moving().after(c.Step, skip); c.Step == NoStep {
-		c.Nodes, c.NextNodes = c.NextNodes, nil
+	c.Step = moveSteps().after(c.Step, skip)
+	if c.Step == NoStep {
+		c.Nodes = c.NextNodes
+		c.NextNodes = nil
 	}
 	return c.Step
 }

@@ -31,8 +31,8 @@ type Index struct {
 // Space returns the key space of the index's entries.
 func (x *Index) Space() string { return keyspace.Index(x.ID) }
 
-// IsFalling reports whether the index is on its way out, and so promises nothing.
-func (x *Index) IsFalling() bool { return x.Dropped || x.Failure != "" }
+// IsBeingRemoved reports whether the index has been dropped or has failed, and so promises nothing.
+func (x *Index) IsBeingRemoved() bool { return x.Dropped || x.Failure != "" }
 
 // Paths returns the index's field, or its fields.
 func (x *Index) Paths() []string { return (&op.IndexCreate{Field: x.Field, Fields: x.Fields}).Paths() }
@@ -100,10 +100,11 @@ func (c *Catalog) IndexReplies() []op.Index {
 
 // AddIndex declares an index, unless it stands already. A failed one is dropped and declared anew.
 func (c *Catalog) AddIndex(o *op.IndexCreate) (*op.Index, error) {
-	switch old, _ := c.IndexNamed(o.Name); {
+	old, _ := c.IndexNamed(o.Name)
+	switch {
 	case old == nil && len(c.IndexReplies()) >= op.MaxIndexes:
 		return nil, op.Errorf(op.ErrTooLarge, "the limit is %d indexes; drop one first", op.MaxIndexes)
-	case old == nil:
+	case old == nil: // the name is free
 	case old.Reply().IndexCreate != *o:
 		return nil, op.Errorf(op.ErrExists, "an index named %q exists with another definition; drop it or choose another name", o.Name)
 	case old.Failure == "":

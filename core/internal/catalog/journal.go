@@ -13,8 +13,8 @@ const defaultKeep = op.TTL(30 * 24 * time.Hour)
 
 // A Journal is a journal's definition and state in the catalog. Its JSON is part of the stored format, from format 2.
 //
-// It copies nothing, so it takes its steps beside any Change. It rises from Write
-// to Read, and falls through Write, DeleteOnly (nobody starts a write of it) and Sweep.
+// It copies nothing, so it takes its steps beside any Change. It starts at Write and is ready
+// at Read. Once dropped, it goes through Write, DeleteOnly (nobody starts a write of it) and Sweep.
 type Journal struct {
 	// ID names the journal's key spaces, and is never used again.
 	ID        int    `json:"id"`
@@ -55,15 +55,19 @@ func (c *Catalog) FindJournal(match func(*Journal) bool) *Journal {
 // shared there is nobody to wait for, and it is ready at once.
 func (c *Catalog) AddJournal(o op.JournalCreate, now int64, shared bool) (*Journal, error) {
 	o.Keep = cmp.Or(o.Keep, defaultKeep)
-	if old := c.FindJournal(func(j *Journal) bool { return j.Name == o.Name }); old != nil && old.Reply().JournalCreate == o {
+	old := c.FindJournal(func(j *Journal) bool { return j.Name == o.Name })
+	if old != nil && old.Reply().JournalCreate == o {
 		return old, nil
-	} else if old != nil {
+	}
+	if old != nil {
 		return nil, op.Errorf(op.ErrExists, "a journal named %q exists with another definition; drop it or choose another name", o.Name)
 	}
-	if other := c.FindJournal(func(j *Journal) bool { return j.Covers(o.Prefix) || strings.HasPrefix(string(j.Prefix), o.Prefix) }); other != nil {
+	overlaps := func(j *Journal) bool { return j.Covers(o.Prefix) || strings.HasPrefix(string(j.Prefix), o.Prefix) }
+	if other := c.FindJournal(overlaps); other != nil {
 		return nil, op.Errorf(op.ErrExists, "the prefix overlaps %q, that of journal %q; a key can be under one journal", other.Prefix, other.Name)
 	}
-	if len(slices.DeleteFunc(slices.Clone(c.Journals), func(j Journal) bool { return j.Dropped })) >= op.MaxJournals {
+	standing := slices.DeleteFunc(slices.Clone(c.Journals), func(j Journal) bool { return j.Dropped })
+	if len(standing) >= op.MaxJournals {
 		return nil, op.Errorf(op.ErrTooLarge, "the limit is %d journals; drop one first", op.MaxJournals)
 	}
 	c.RaiseFormat(Format2)
@@ -76,19 +80,24 @@ func (c *Catalog) AddJournal(o op.JournalCreate, now int64, shared bool) (*Journ
 	return &j, c.checkWeights()
 }
 
-// Drop starts the journal's fall. On a shared store it is written for one more
+// Drop starts the journal's removal. On a shared store it is written for one more
 // step, since other processes may still be reading it.
 func (j *Journal) Drop(now int64, shared bool) {
-	if j.Dropped, j.Step, j.SteppedAt = true, Sweep, now; shared {
+	j.Dropped = true
+	j.SteppedAt = now
+	j.Step = Sweep
+	if shared {
 		j.Step = Write
 	}
 }
 
 // Advance takes the journal's next step. revision is its newest.
 func (j *Journal) Advance(now, revision int64) {
-	if j.SteppedAt = now; j.Dropped {
-		j.Step = falling(j.Step).after(j.Step, NoStep)
-	} else {
-		j.Step, j.Begin = Read, revision
+	j.SteppedAt = now
+	if j.Dropped {
+		j.Step = removalSteps(j.Step).after(j.Step, NoStep)
+		return
 	}
+	j.Step = Read
+	j.Begin = revision
 }

@@ -42,7 +42,8 @@ type Layout struct {
 func NewLayout(c *Catalog, shared bool, previous *Layout) (*Layout, error) {
 	l := &Layout{Catalog: c}
 	var fromErr, toErr error
-	if l.From, fromErr = previous.ringOf(c.Nodes); c.Step != NoStep {
+	l.From, fromErr = previous.ringOf(c.Nodes)
+	if c.Step != NoStep {
 		l.To, toErr = previous.ringOf(c.NextNodes)
 	}
 	if err := cmp.Or(fromErr, toErr); err != nil || c.LeaseMS <= 0 {
@@ -50,21 +51,26 @@ func NewLayout(c *Catalog, shared bool, previous *Layout) (*Layout, error) {
 	}
 	switch c.Step {
 	case Read:
-		l.Ring, l.second = l.To, l.From
+		l.Ring = l.To
+		l.second = l.From
 	case NewOnly, Sweep:
 		l.Ring = l.To
 	default:
-		l.Ring, l.second = l.From, l.To
+		l.Ring = l.From
+		l.second = l.To
 	}
 	for i := range c.Indexes {
-		// With one process nobody still relies on a falling index.
-		if x := &c.Indexes[i]; x.Step != NoStep && x.Step != Sweep && (shared || !x.IsFalling()) {
+		x := &c.Indexes[i]
+		isWritten := x.Step != NoStep && x.Step != Sweep
+		// With one process, nobody still relies on an index that is being removed.
+		if isWritten && (shared || !x.IsBeingRemoved()) {
 			l.indexes = append(l.indexes, x)
 		}
 	}
 	return l, nil
 }
 
+// ringOf returns the ring of these nodes: the one that l, which may be nil, has for them, or else a new one.
 func (l *Layout) ringOf(nodes []string) (*ring.Ring, error) {
 	switch {
 	case l != nil && slices.Equal(l.Nodes, nodes):
@@ -108,7 +114,7 @@ func (l *Layout) IndexesOf(key string) (indexes []*Index) {
 	return indexes
 }
 
-// JournalsOf returns the journals that a write of a record must keep up: at most one, and any that are falling.
+// JournalsOf returns the journals that a write of a record must keep up: at most one, and any that have just been dropped.
 func (l *Layout) JournalsOf(key string) (journals []*Journal) {
 	for i := range l.Journals {
 		if j := &l.Journals[i]; (j.Step == Write || j.Step == Read) && j.Covers(key) {

@@ -20,34 +20,35 @@ const (
 	Read Step = "read"
 	// NewOnly leaves the old homes alone.
 	NewOnly Step = "new-only"
-	// Sweep has maintenance empty the old homes, or the fallen index.
+	// Sweep has maintenance empty the old homes, or an index that is being removed.
 	Sweep Step = "sweep"
 )
 
-// A course is the steps of one kind of change, in order. A definition rises while it is
-// being built, and falls once it has been dropped or has failed.
-type course []Step
+// A sequence is the steps of one kind of change, in order.
+type sequence []Step
 
-func moving() course {
-	return course{NoStep, DeleteOnly, Write, Backfill, Read, NewOnly, Sweep, NoStep}
+// moveSteps change the nodes.
+func moveSteps() sequence {
+	return sequence{NoStep, DeleteOnly, Write, Backfill, Read, NewOnly, Sweep, NoStep}
 }
 
-func rising() course { return moving()[:5] }
+// buildSteps build an index.
+func buildSteps() sequence { return sequence{NoStep, DeleteOnly, Write, Backfill, Read} }
 
-// falling goes on from any step of rising.
-func falling(from Step) course {
-	rest := course{Write, DeleteOnly, Sweep, NoStep}
+// removalSteps remove an index or a journal that has been dropped or has failed, from whatever step it had reached.
+func removalSteps(from Step) sequence {
+	rest := sequence{Write, DeleteOnly, Sweep, NoStep}
 	if from == Backfill || from == Read {
-		return append(course{from}, rest...)
+		return append(sequence{from}, rest...)
 	}
 	return rest
 }
 
-// after returns the step that follows s. It passes over skip, unless that ends the course.
-func (c course) after(s, skip Step) Step {
-	next := c[slices.Index(c, s)+1]
-	if next == skip && next != NoStep && next != c[len(c)-1] {
-		return c.after(next, skip)
+// after returns the step that follows another. It passes over skip, unless that is the last.
+func (s sequence) after(step, skip Step) Step {
+	next := s[slices.Index(s, step)+1]
+	if next == skip && next != s[len(s)-1] {
+		return s.after(next, skip)
 	}
 	return next
 }

@@ -41,18 +41,19 @@ func (l *Layout) JournalWeight(keys []string) (weight int) {
 }
 
 // checkWeights refuses definitions under which one key, with an idempotency key,
-// could not be written. It counts those that are still to rise, or still falling.
+// could not be written. It counts those that are still to be built, or still being removed.
 func (c *Catalog) checkWeights() error {
 	weights := map[string]int{}
 	for _, x := range c.Indexes {
-		if fallen := x.IsFalling() && x.Step == NoStep; !fallen { // a failed one stays listed
+		isRemoved := x.IsBeingRemoved() && x.Step == NoStep // a failed one stays listed
+		if !isRemoved {
 			weights[string(x.Prefix)] += x.weight()
 		}
 	}
 	for _, j := range c.Journals {
 		weights[string(j.Prefix)] += rowsPerChange + headWeight
 	}
-	for key := range weights {
+	for key := range weights { // a heaviest key is one that equals a prefix
 		total := 2 // the record and its receipt
 		for prefix, weight := range weights {
 			if strings.HasPrefix(key, prefix) {

@@ -37,7 +37,8 @@ func keysOf(indexes []*catalog.Index, recordKey, value string) []entryKeys {
 	all := make([]entryKeys, len(indexes))
 	for i, x := range indexes {
 		own := fields[:len(x.Paths())]
-		if fields = fields[len(own):]; errors.Is(err, document.ErrTooDeep) {
+		fields = fields[len(own):]
+		if errors.Is(err, document.ErrTooDeep) {
 			all[i].err = op.Errorf(op.ErrTooLarge, "%v, so index %q cannot read it", err, x.Name)
 		} else {
 			all[i].keys, all[i].err = keysIn(x, recordKey, own)
@@ -48,7 +49,7 @@ func keysOf(indexes []*catalog.Index, recordKey, value string) []entryKeys {
 
 // keysIn returns a record's keys in an index, given the JSON of the index's fields.
 func keysIn(x *catalog.Index, recordKey string, fields []string) (keys []string, err error) {
-	suffix := ""
+	suffix := "" // keeps apart the records that have one value
 	if !x.Unique {
 		hash := sha256.Sum256([]byte(recordKey))
 		suffix = string(hash[:16])
@@ -84,7 +85,8 @@ func tupleKey(x *catalog.Index, tuple []string) (key string, err error) {
 		if !ok {
 			return "", nil
 		}
-		if size += len(field.Text); size <= op.MaxField {
+		size += len(field.Text)
+		if size <= op.MaxField {
 			key += field.Key(x.IgnoreCase)
 		}
 	}

@@ -29,7 +29,8 @@ func Select(x *catalog.Index, o *op.Query) (Selection, error) {
 	if !isList && o.Eq != nil {
 		values = []any{o.Eq}
 	}
-	switch bounded := o.Prefix != nil || o.Start != nil || o.End != nil; {
+	bounded := o.Prefix != nil || o.Start != nil || o.End != nil
+	switch {
 	case isList && fields == 1:
 		return Selection{}, op.Errorf(op.ErrInvalid, `index %q has one field, so "eq" must be a string, a number, true or false`, x.Name)
 	case len(values) > fields:
@@ -37,14 +38,16 @@ func Select(x *catalog.Index, o *op.Query) (Selection, error) {
 	case len(values) == fields && bounded:
 		return Selection{}, op.Errorf(op.ErrInvalid, `"eq" covers all fields of index %q, and leaves none for "prefix", "start" or "end"`, x.Name)
 	}
-	s, leading := Selection{index: x, Range: store.Range{Reverse: o.Reverse}}, ""
+	s := Selection{index: x, Range: store.Range{Reverse: o.Reverse}}
+	leading := "" // what all selected keys begin with
 	for _, value := range values {
 		leading += boundKey(x, value)
 	}
 	if x.Unique && len(values) == fields && len(leading) <= store.MaxKey {
 		s.only = leading
 	}
-	if s.Start = leading + boundKey(x, o.Start); o.End != nil {
+	s.Start = leading + boundKey(x, o.Start)
+	if o.End != nil {
 		s.End = leading + boundKey(x, o.End)
 	}
 	if o.Prefix != nil {
@@ -73,7 +76,8 @@ func (s Selection) Find(ctx context.Context, v *routed.View, maxBytes int) (hits
 	if err != nil {
 		return nil, "", err
 	}
-	size, previous := 0, ""
+	size := 0
+	previous := "" // the last position that has been dealt with
 	for chunk := range slices.Chunk(entries, routed.MaxRead) {
 		records, err := recordsToCheck(ctx, v, x, chunk)
 		if err != nil {
@@ -87,10 +91,12 @@ func (s Selection) Find(ctx context.Context, v *routed.View, maxBytes int) (hits
 			if hit.Entry != nil {
 				size += hit.Entry.Size
 			}
-			if previous != "" && (size > maxBytes || len(records) > 0 && deadline.Near(ctx)) {
+			isLate := len(records) > 0 && deadline.Near(ctx) // checking a record may take calls
+			if previous != "" && (size > maxBytes || isLate) {
 				return hits, previous, nil
 			}
-			if previous = e.Key; hit.Entry != nil {
+			previous = e.Key
+			if hit.Entry != nil {
 				hits = append(hits, hit)
 			}
 		}
@@ -116,7 +122,8 @@ func recordsToCheck(ctx context.Context, v *routed.View, x *catalog.Index, entri
 	var items []catalog.Item
 	for _, e := range entries {
 		if _, listed := records[e.Note]; !listed && !x.Clustered {
-			records[e.Note], items = nil, append(items, catalog.Record(e.Note))
+			records[e.Note] = nil
+			items = append(items, catalog.Record(e.Note))
 		}
 	}
 	if len(items) == 0 {
@@ -129,7 +136,8 @@ func recordsToCheck(ctx context.Context, v *routed.View, x *catalog.Index, entri
 	return records, err
 }
 
-// hitOf returns no entry if the record has moved on from e's position.
+// hitOf returns the record that the index entry e stands for. If the record has changed since
+// e was read, its keys are worked out again, and the hit has no entry if it has left e's position.
 func hitOf(ctx context.Context, v *routed.View, x *catalog.Index, e *store.Entry, records map[string]*store.Entry) (routed.Found, error) {
 	record, checked := records[e.Note]
 	if !checked {
@@ -143,8 +151,12 @@ func hitOf(ctx context.Context, v *routed.View, x *catalog.Index, e *store.Entry
 	if errors.Is(err, routed.ErrRetry) { // it has changed again
 		whole, err = v.ReadWhole(ctx, hit.Source)
 	}
-	if err != nil || whole == nil || !slices.Contains(keysOf([]*catalog.Index{x}, e.Note, whole.Value)[0].keys, e.Key) {
+	if err != nil || whole == nil {
 		return routed.Found{}, err
+	}
+	keysNow := keysOf([]*catalog.Index{x}, e.Note, whole.Value)[0].keys
+	if !slices.Contains(keysNow, e.Key) {
+		return routed.Found{}, nil
 	}
 	hit.Entry = whole
 	return hit, nil

@@ -96,7 +96,7 @@ func editsOf(ctx context.Context, d *routed.Draft, c *routed.Cell, indexes []*ca
 		if x.Step == catalog.DeleteOnly {
 			continue
 		}
-		if after[i].err != nil && !x.IsFalling() {
+		if after[i].err != nil && !x.IsBeingRemoved() {
 			return nil, &Refusal{Key: c.Key, Err: after[i].err}
 		}
 		for _, key := range after[i].keys {
@@ -170,7 +170,7 @@ func add(ctx context.Context, d *routed.Draft, e edit) error {
 		c.Write(e.entry)
 		return nil
 	}
-	if e.index.IsFalling() { // it promises nothing any more
+	if e.index.IsBeingRemoved() { // it promises nothing any more
 		return nil
 	}
 	if c.Written { // an earlier record of this draft has taken it

@@ -25,8 +25,8 @@ func (m *Maintainer) advanceChange(ctx context.Context) (status, error) {
 	if m.Passive {
 		return status{pending: s.pending + ", which is left to another process: KV_MAINTAIN is false", waiting: true}, nil
 	}
-	var done bool
-	done, s.advanced, err = m.work(ctx, l, tasksOf(l, c))
+	done, advanced, err := m.doTasks(ctx, l, tasksOf(l, c))
+	s.advanced = advanced
 	if failure, ok := errors.AsType[*index.BuildError](err); ok {
 		return s, m.failIndex(ctx, c.Index.ID, failure.Reason)
 	}
@@ -54,11 +54,12 @@ func (m *Maintainer) stepIsOver(l *catalog.Layout, steppedAt int64) bool {
 
 // takeStep moves the change on by one step, unless the catalog has moved on since l.
 func (m *Maintainer) takeStep(ctx context.Context, l *catalog.Layout, pending catalog.Change) error {
-	var reached *catalog.Step
+	var reached *catalog.Step // nil if no step was taken
 	err := m.Store.EditCatalog(ctx, func(c *catalog.Catalog) error {
-		now, ok := c.Pending(m.Store.Wanted)
-		if reached = nil; ok && c.Epoch == l.Epoch && now.String() == pending.String() {
-			reached = new(c.Advance(now, m.Store.Wanted, m.Store.Now(), m.Skip))
+		reached = nil
+		current, ok := c.Pending(m.Store.Wanted)
+		if ok && c.Epoch == l.Epoch && current.String() == pending.String() {
+			reached = new(c.Advance(current, m.Store.Wanted, m.Store.Now(), m.Skip))
 		}
 		return nil
 	})
@@ -68,9 +69,11 @@ func (m *Maintainer) takeStep(ctx context.Context, l *catalog.Layout, pending ca
 	return err
 }
 
+// failIndex marks an index that is being backfilled as failed, so that it is removed.
 func (m *Maintainer) failIndex(ctx context.Context, id int, reason string) error {
 	return m.Store.EditCatalog(ctx, func(c *catalog.Catalog) error {
-		if i := slices.IndexFunc(c.Indexes, func(x catalog.Index) bool { return x.ID == id }); i >= 0 && c.Indexes[i].Step == catalog.Backfill {
+		i := slices.IndexFunc(c.Indexes, func(x catalog.Index) bool { return x.ID == id })
+		if i >= 0 && c.Indexes[i].Step == catalog.Backfill {
 			c.Indexes[i].Failure = reason
 			m.Store.Log.WarnContext(ctx, "an index cannot be built; index.list says why", slog.String("index", c.Indexes[i].Name))
 		}

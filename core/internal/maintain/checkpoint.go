@@ -25,7 +25,8 @@ type Checkpoint struct {
 
 // ReadCheckpoint returns the checkpoint of l's step, and the entry to replace with the next.
 func ReadCheckpoint(ctx context.Context, s *routed.Store, l *catalog.Layout) (p Checkpoint, saved *store.Entry, err error) {
-	if saved, err = s.ReadSystem(ctx, checkpointName, &p); p.Epoch < l.Epoch {
+	saved, err = s.ReadSystem(ctx, checkpointName, &p)
+	if p.Epoch < l.Epoch { // it is that of an earlier step
 		p = Checkpoint{Epoch: l.Epoch}
 	}
 	return p, saved, err
@@ -42,7 +43,11 @@ func (m *Maintainer) countStall(ctx context.Context) int {
 		return 0
 	}
 	p, saved, err := ReadCheckpoint(ctx, m.Store, l)
-	if p.Stalls++; err != nil || m.Store.SwapSystem(ctx, checkpointName, saved, p) != nil {
+	if err != nil {
+		return 0
+	}
+	p.Stalls++
+	if err := m.Store.SwapSystem(ctx, checkpointName, saved, p); err != nil {
 		return 0
 	}
 	return p.Stalls

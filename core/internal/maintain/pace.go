@@ -15,8 +15,8 @@ const (
 	// entryBytes is how much of a value counts as one more entry. A full chunk then
 	// takes some 400 of the 1,000 write units that a partition has in a second.
 	entryBytes = 4 << 10
-	// objectLoad is what fetching a value that is kept apart counts.
-	objectLoad = 10
+	// loadCost is what fetching a value that is kept apart counts.
+	loadCost = 10
 	// pagePerChunk is how many entries are scanned at a time, for each that a chunk may hold.
 	pagePerChunk = 20
 )
@@ -24,28 +24,31 @@ const (
 // pace is how many entries maintenance puts in one commit. It starts at one, so
 // that some work gets done however slow the store is, and doubles with each
 // success. A throttle halves it, and a time-out sets it back.
-type pace struct{ above1 atomic.Int64 }
+type pace struct {
+	// beyondFirst is the chunk less one, so that the zero value is the start.
+	beyondFirst atomic.Int64
+}
 
-func (p *pace) chunk() int { return 1 + int(p.above1.Load()) }
+func (p *pace) chunk() int { return 1 + int(p.beyondFirst.Load()) }
 
 func (p *pace) adjust(ctx context.Context, err error) {
 	switch {
 	case err == nil:
-		p.above1.Store(int64(min(2*p.chunk(), maxChunk) - 1))
+		p.beyondFirst.Store(int64(min(2*p.chunk(), maxChunk) - 1))
 	case errors.Is(err, store.ErrThrottled):
-		p.above1.Store(p.above1.Load() / 2)
+		p.beyondFirst.Store(p.beyondFirst.Load() / 2)
 	case ctx.Err() != nil:
-		p.above1.Store(0)
+		p.beyondFirst.Store(0)
 	}
 }
 
-// weight returns what an entry counts toward a chunk.
-func (t task) weight(s *routed.Store, e *store.Entry) int {
+// cost returns what an entry counts toward a chunk.
+func (t task) cost(s *routed.Store, e *store.Entry) int {
 	switch {
 	case e.Object.Name != "" && t.loads:
-		return objectLoad
+		return loadCost
 	case t.NoValues && !s.Traits.Shared:
-		return t.items
+		return t.leastCost
 	}
-	return max(t.items, 1+(s.Inline(e.Size)+len(e.Key)+len(e.Meta))/entryBytes)
+	return max(t.leastCost, 1+(s.Inline(e.Size)+len(e.Key)+len(e.Meta))/entryBytes)
 }

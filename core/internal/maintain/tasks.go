@@ -19,7 +19,7 @@ func tasksOf(l *catalog.Layout, c catalog.Change) []task {
 		return moveTasks(l)
 	case c.Index == nil && c.Step == catalog.Sweep:
 		return oldHomeTasks(l)
-	case c.Step == catalog.Backfill && !c.Index.IsFalling():
+	case c.Step == catalog.Backfill && !c.Index.IsBeingRemoved():
 		return backfillTasks(l, c.Index)
 	case c.Step == catalog.Sweep:
 		return dropTasks(l, c.Index)
@@ -27,9 +27,9 @@ func tasksOf(l *catalog.Layout, c catalog.Change) []task {
 	return nil
 }
 
-// losing returns the shards of the nodes in from that give keys away on the way
+// losingShards returns the shards of the nodes in from that give keys away on the way
 // to the nodes in to. Keys move only to an added node or from a removed one.
-func losing(l *catalog.Layout, from, to []string) (shards []store.Shard) {
+func losingShards(l *catalog.Layout, from, to []string) (shards []store.Shard) {
 	adds := slices.ContainsFunc(to, func(node string) bool { return !slices.Contains(from, node) })
 	spaces := catalog.StandardSpaces()
 	for _, x := range l.Indexes {
@@ -49,7 +49,7 @@ func losing(l *catalog.Layout, from, to []string) (shards []store.Shard) {
 
 // moveTasks make each new home equal to its old one.
 func moveTasks(l *catalog.Layout) (tasks []task) {
-	for _, shard := range losing(l, l.Nodes, l.NextNodes) {
+	for _, shard := range losingShards(l, l.Nodes, l.NextNodes) {
 		tasks = append(tasks, task{
 			Range:   store.Range{Shard: shard},
 			selects: func(key string) bool { return l.From.Owner(key) == shard.Node && l.To.Owner(key) != shard.Node },
@@ -60,7 +60,7 @@ func moveTasks(l *catalog.Layout) (tasks []task) {
 			},
 		})
 	}
-	for _, shard := range losing(l, l.NextNodes, l.Nodes) { // those that gain keys
+	for _, shard := range losingShards(l, l.NextNodes, l.Nodes) { // those that gain keys
 		tasks = append(tasks, task{
 			Range:   store.Range{Shard: shard, NoValues: true},
 			selects: func(key string) bool { return l.To.Owner(key) == shard.Node && l.From.Owner(key) != shard.Node },
@@ -76,6 +76,9 @@ func moveTasks(l *catalog.Layout) (tasks []task) {
 // removeOrphans deletes from the new homes each of the items that has no source.
 func removeOrphans(ctx context.Context, v *routed.View, items []catalog.Item) error {
 	sources, err := v.Read(ctx, store.Read{NoValues: true}, items...)
+	if err != nil {
+		return err
+	}
 	var orphans []catalog.Item
 	for i, e := range sources {
 		if e == nil {
@@ -83,14 +86,14 @@ func removeOrphans(ctx context.Context, v *routed.View, items []catalog.Item) er
 		}
 	}
 	if len(orphans) == 0 {
-		return err
+		return nil
 	}
 	return v.Mirror(ctx, orphans, make([]*store.Entry, len(orphans)))
 }
 
 // oldHomeTasks empty the old homes.
 func oldHomeTasks(l *catalog.Layout) (tasks []task) {
-	for _, shard := range losing(l, l.Nodes, l.NextNodes) {
+	for _, shard := range losingShards(l, l.Nodes, l.NextNodes) {
 		tasks = append(tasks, sweep(store.Range{Shard: shard}, func(key string) bool { return l.To.Owner(key) != shard.Node }))
 	}
 	return tasks
@@ -105,14 +108,14 @@ func backfillTasks(l *catalog.Layout, x *catalog.Index) (tasks []task) {
 			do: func(ctx context.Context, v *routed.View, entries []*store.Entry) error {
 				return copyFrom(ctx, v, keyspace.Records, entries, func(records []*store.Entry) error { return index.Backfill(ctx, v, x, records) })
 			},
-			loads: true,
-			items: (x.MaxEntries() + 2) / 2, // a check and the writes, where a plain entry has two
+			loads:     true,
+			leastCost: (x.MaxEntries() + 2) / 2, // a check and the writes, where a plain entry has two
 		})
 	}
 	return tasks
 }
 
-// dropTasks empty a fallen index's key space.
+// dropTasks empty the key space of an index that is being removed.
 func dropTasks(l *catalog.Layout, x *catalog.Index) (tasks []task) {
 	for _, node := range l.Nodes {
 		tasks = append(tasks, sweep(store.Range{Shard: store.Shard{Space: x.Space(), Node: node}}, nil))
@@ -123,7 +126,11 @@ func dropTasks(l *catalog.Layout, x *catalog.Index) (tasks []task) {
 // sweep returns the task that deletes the selected entries of a range.
 func sweep(r store.Range, selects func(key string) bool) task {
 	r.NoValues = true
-	return task{Range: r, selects: selects, do: func(ctx context.Context, v *routed.View, entries []*store.Entry) error {
-		return v.Sweep(ctx, r.Shard, entries)
-	}}
+	return task{
+		Range:   r,
+		selects: selects,
+		do: func(ctx context.Context, v *routed.View, entries []*store.Entry) error {
+			return v.Sweep(ctx, r.Shard, entries)
+		},
+	}
 }

@@ -23,16 +23,16 @@ type task struct {
 	selects func(key string) bool
 	// do works on a chunk of entries, expired or not. It is safe to repeat.
 	do func(context.Context, *routed.View, []*store.Entry) error
-	// items is the least that an entry counts toward a chunk, if that is more than 1.
-	items int
+	// leastCost is the least that an entry counts toward a chunk, if that is more than 1.
+	leastCost int
 	// loads is set if do fetches the values that are kept apart.
 	loads bool
 	// checksOnly keeps the entries out of the count of those written.
 	checksOnly bool
 }
 
-// work does a page of a step's tasks and saves the checkpoint, or reports that they are all done.
-func (m *Maintainer) work(ctx context.Context, l *catalog.Layout, tasks []task) (done, advanced bool, err error) {
+// doTasks does a page of a step's tasks and saves the checkpoint, or reports that they are all done.
+func (m *Maintainer) doTasks(ctx context.Context, l *catalog.Layout, tasks []task) (done, advanced bool, err error) {
 	if len(tasks) == 0 {
 		return true, false, nil
 	}
@@ -46,13 +46,13 @@ func (m *Maintainer) work(ctx context.Context, l *catalog.Layout, tasks []task) 
 		return true, false, nil
 	}
 	before := p
-	working, stop := deadline.Sooner(ctx)
+	working, stop := deadline.Sooner(ctx) // so that there is time to save the checkpoint
 	defer stop()
 	workErr := m.Store.ViewOnce(working, func(v *routed.View) error {
 		if v.Layout != l {
 			return routed.ErrRetry
 		}
-		return m.workOn(working, v, tasks[p.Task], &p)
+		return m.doPage(working, v, tasks[p.Task], &p)
 	})
 	if workErr != nil && working.Err() != nil {
 		workErr = errOutOfTime
@@ -61,18 +61,20 @@ func (m *Maintainer) work(ctx context.Context, l *catalog.Layout, tasks []task) 
 		return false, false, workErr
 	}
 	p.Stalls = 0
-	if err = m.Store.SwapSystem(ctx, checkpointName, saved, p); errors.Is(err, routed.ErrRetry) {
+	err = m.Store.SwapSystem(ctx, checkpointName, saved, p)
+	if errors.Is(err, routed.ErrRetry) {
 		err = errOvertaken
 	}
 	return false, err == nil, errors.Join(workErr, err)
 }
 
-// workOn does a page of a task, and moves p past what is done even if it then fails.
-func (m *Maintainer) workOn(ctx context.Context, v *routed.View, t task, p *Checkpoint) (err error) {
+// doPage does a page of a task, and moves p past what is done even if it then fails.
+func (m *Maintainer) doPage(ctx context.Context, v *routed.View, t task, p *Checkpoint) (err error) {
 	v.InBackground()
 	defer func() { m.pace.adjust(ctx, err) }()
 	r := t.Range
-	if r.Limit = pagePerChunk * m.pace.chunk(); len(p.After) > 0 {
+	r.Limit = pagePerChunk * m.pace.chunk()
+	if len(p.After) > 0 {
 		r = r.After(string(p.After))
 	}
 	page, err := v.Scan(ctx, r)
@@ -81,35 +83,38 @@ func (m *Maintainer) workOn(ctx context.Context, v *routed.View, t task, p *Chec
 	}
 	for entries := page.Entries; len(entries) > 0; {
 		chunk, scanned := t.nextChunk(m.Store, entries, m.pace.chunk())
-		written := len(chunk)
-		if written > 0 {
+		if len(chunk) > 0 {
 			if err := t.do(ctx, v, chunk); err != nil {
 				return err
 			}
 			m.pace.adjust(ctx, nil)
 		}
 		if !t.checksOnly {
-			p.Written += int64(written)
+			p.Written += int64(len(chunk))
 		}
-		p.After, p.Scanned, entries = []byte(entries[scanned-1].Key), p.Scanned+int64(scanned), entries[scanned:]
+		p.After = []byte(entries[scanned-1].Key)
+		p.Scanned += int64(scanned)
+		entries = entries[scanned:]
 		if len(entries) > 0 && ctx.Err() != nil { // not every engine looks at ctx
 			return nil
 		}
 	}
 	if !page.More {
-		p.Task, p.After = p.Task+1, nil
+		p.Task++
+		p.After = nil
 	}
 	return nil
 }
 
 // nextChunk returns the first entries that need work, at least one if any does,
-// up to a weight. It also tells how many entries that has dealt with.
-func (t task) nextChunk(s *routed.Store, entries []*store.Entry, weight int) (chunk []*store.Entry, scanned int) {
+// up to a cost. It also tells how many entries that has dealt with.
+func (t task) nextChunk(s *routed.Store, entries []*store.Entry, budget int) (chunk []*store.Entry, scanned int) {
 	for i, e := range entries {
 		if t.selects != nil && !t.selects(e.Key) {
 			continue
 		}
-		if weight -= max(1, t.weight(s, e)); weight < 0 && len(chunk) > 0 {
+		budget -= max(1, t.cost(s, e))
+		if budget < 0 && len(chunk) > 0 {
 			return chunk, i
 		}
 		chunk = append(chunk, e)

@@ -12,7 +12,7 @@ import (
 const MaxBytes = op.MaxReply - 16<<10
 
 // A Budget is the space left in a reply of several entries. A nil
-// *Budget has space for anything, as a single entry always fits.
+// *Budget has space for anything, as a single entry always fits. It is safe for concurrent use.
 type Budget struct{ left atomic.Int64 }
 
 // NewBudget returns the whole of a reply.
@@ -59,16 +59,18 @@ func (b *Budget) FitsCounts() bool {
 
 // Take spends size, or returns op.ErrTooLarge.
 func (b *Budget) Take(size int) error {
-	for b != nil {
+	if b == nil {
+		return nil
+	}
+	for {
 		left := b.left.Load()
 		if left < int64(size) {
 			return op.Errorf(op.ErrTooLarge, "the reply would pass the limit of 5.5 MiB; read large values one at a time")
 		}
 		if b.left.CompareAndSwap(left, left-int64(size)) {
-			break
+			return nil
 		}
 	}
-	return nil
 }
 
 // Give returns what was taken.

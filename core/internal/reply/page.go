@@ -20,57 +20,81 @@ const DefaultLimit = 100
 // empty at its end; it moves back if entries are left over.
 func FillPage(ctx context.Context, v *routed.View, found []routed.Found, last string, values bool) (*op.Page, string, error) {
 	faults := make([]error, len(found))
-	var loads errgroup.Group
-	loads.SetLimit(routed.Lanes)
-	for i := range found {
-		if values && !routed.HasValue(found[i].Entry) {
-			loads.Go(func() error { faults[i] = loadValue(ctx, v, &found[i]); return nil })
-		}
+	if values {
+		faults = loadValues(ctx, v, found)
 	}
-	_ = loads.Wait() // the errors are in faults
-	page, budget := &op.Page{Entries: make([]op.Entry, 0, len(found))}, NewBudget()
+	page := &op.Page{Entries: make([]op.Entry, 0, len(found))}
+	budget := NewBudget()
 	for i, f := range found {
-		var entry op.Entry
-		if faults[i] == nil && f.Entry == nil {
+		switch {
+		case faults[i] != nil && i == 0:
+			return nil, "", faults[i]
+		case faults[i] != nil: // the next page begins with it, and tells of the fault
+			return page, found[i-1].Position, nil
+		case f.Entry == nil: // it has gone since the walk
 			continue
-		} else if faults[i] == nil {
-			if entry = routed.Reply(f.Key, f.Entry); !values {
-				entry.Value, entry.ValueOmitted = "", true
-			}
+		}
+		entry := routed.Reply(f.Key, f.Entry)
+		if !values {
+			entry.Value = ""
+			entry.ValueOmitted = true
 		}
 		full := budget.Take(ListedSize(&entry)) != nil
-		switch {
-		case i > 0 && (full || faults[i] != nil):
+		if full && i > 0 {
 			return page, found[i-1].Position, nil
-		case faults[i] != nil:
-			return nil, "", faults[i]
-		case routed.IsFolder(f.Entry):
+		}
+		if routed.IsFolder(f.Entry) {
 			page.Prefixes = append(page.Prefixes, f.Key)
-		default:
+		} else {
 			page.Entries = append(page.Entries, entry)
 		}
-		if full && len(found) > 1 {
+		if full && len(found) > 1 { // the first entry fills the page alone
 			return page, f.Position, nil
 		}
 	}
 	return page, last, nil
 }
 
-// loadValue completes an entry. If what stood at a record's or an index's position has been
-// replaced since the walk, it takes what is there now, so that busy keys cannot starve a page.
-func loadValue(ctx context.Context, v *routed.View, f *routed.Found) error {
-	whole, err := v.WithValue(ctx, f.Source, f.Entry)
-	switch record := catalog.Record(f.Key); {
-	case errors.Is(err, routed.ErrRetry) && f.Source.Key == f.Position:
-		if whole, err = v.ReadWhole(ctx, f.Source); whole != nil && whole.Note != f.Entry.Note {
-			whole = nil
-		}
-	case errors.Is(err, store.ErrGone) && f.Source != record:
-		// A record whose object was lost leaves its copy in a clustered index behind when it is replaced.
-		if now, fault := v.Read(ctx, store.Read{NoValues: true}, record); fault == nil && (now[0] == nil || now[0].Version != f.Entry.Version) {
-			whole, err = nil, nil
+// loadValues completes the entries in parallel, and returns an error or nil for each.
+func loadValues(ctx context.Context, v *routed.View, found []routed.Found) []error {
+	faults := make([]error, len(found))
+	var loads errgroup.Group
+	loads.SetLimit(routed.Lanes)
+	for i := range found {
+		if !routed.HasValue(found[i].Entry) {
+			loads.Go(func() error {
+				found[i].Entry, faults[i] = loadValue(ctx, v, found[i])
+				return nil
+			})
 		}
 	}
-	f.Entry = whole
-	return err
+	_ = loads.Wait() // the errors are in faults
+	return faults
+}
+
+// loadValue returns the entry with its value, or nil if it has gone. If what stood at a record's or an index's
+// position has been replaced since the walk, it takes what is there now, so that busy keys cannot starve a page.
+func loadValue(ctx context.Context, v *routed.View, f routed.Found) (*store.Entry, error) {
+	whole, err := v.WithValue(ctx, f.Source, f.Entry)
+	switch {
+	case errors.Is(err, routed.ErrRetry) && f.Source.Key == f.Position:
+		whole, err = v.ReadWhole(ctx, f.Source)
+		if whole != nil && whole.Note != f.Entry.Note { // another record has the position now
+			return nil, err
+		}
+	case errors.Is(err, store.ErrGone) && isLeftover(ctx, v, f):
+		return nil, nil
+	}
+	return whole, err
+}
+
+// isLeftover reports whether f is a clustered index's copy of a record that has been replaced.
+// A record whose object was lost leaves that copy behind.
+func isLeftover(ctx context.Context, v *routed.View, f routed.Found) bool {
+	record := catalog.Record(f.Key)
+	if f.Source == record {
+		return false
+	}
+	now, err := v.Read(ctx, store.Read{NoValues: true}, record)
+	return err == nil && (now[0] == nil || now[0].Version != f.Entry.Version)
 }
