@@ -9,10 +9,8 @@ const { version } = await kv.put("../large", large, { meta: { by: "é" }, ttl: 6
 const entry = (await kv.get("../large", { maxAge: 60 }))!;
 const hasVersion = version !== "" && entry.version === version;
 console.log(hasVersion, entry.meta?.by, entry.expires! > entry.modified); // true é true
-console.log(
-  entry.size,
-  entry.bytes().every((byte, n) => byte === large[n]),
-); // 4194304 true
+const isIntact = entry.bytes().every((byte, n) => byte === large[n]);
+console.log(entry.size, isIntact); // 4194304 true
 console.log((await kv.incr("n", { by: 2n ** 53n + 1n })).count); // 9007199254740993
 
 // Had the browser kept the reply to that get, force-cache would be given it.

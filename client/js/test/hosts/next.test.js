@@ -34,5 +34,5 @@ test("Next.js keeps its cache in the store, and that cache sees none of the clie
   expect([await page("/counter"), await page("/counter")]).toEqual(["1 2 2", "3 4 4"]);
   expect(await page("/static")).toBe("healthy");
   const cached = await Array.fromAsync(kv.list({ prefix: "next-cache:", values: true }));
-  expect(cached.map((entry) => entry.json().value.data.url)).toEqual([`${process.env.KV_URL}/_/health?by=page`]);
+  expect(cached.map((entry) => entry.json().value.data.url)).toEqual([`${process.env.KV_URL}/_/health`]);
 });
