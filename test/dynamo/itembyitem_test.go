@@ -9,6 +9,7 @@ import (
 
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/keyspace"
+	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/test/faults"
 	"github.com/ringkv/ringkv/test/rig"
 	"github.com/ringkv/ringkv/test/site"
@@ -54,6 +55,7 @@ func TestAPartOfATransactionMisleadsNobody(t *testing.T) {
 		"a key with two homes":                 aKeyWithTwoHomes,
 		"a repeat with an idempotency key":     aRepeat(&op.Put{Key: "k", Value: "new", IdempotencyKey: "once"}),
 		"a repeat of a batch":                  aRepeat(&op.Batch{Ops: []op.Member{&op.Put{Key: "k", Value: "new"}}, IdempotencyKey: "once"}),
+		"a commit whose reply is lost":         aCommitInDoubt,
 		"the collector of unreferenced values": theCollector,
 	} {
 		t.Run(name, func(t *testing.T) { test(site.OnTable(t, emulator)) })
@@ -162,6 +164,17 @@ func aRepeat(write op.Op) func(*site.Site) {
 			other.Do(write)
 			other.Holds("k", "new")
 		})
+	}
+}
+
+// Finding its version at one item proves that a commit stands, but not that the others show it yet.
+func aCommitInDoubt(s *site.Site) {
+	s.Proxy.Script(faults.Rule{Op: "TransactWriteItems", Fault: faults.LoseReply, Times: faults.Always})
+	s.Must(s.Engine.Commit(s.Context(), commitOf(s, put("one", "new", store.Condition{}), store.Write{Address: at("two"), Action: store.Delete})))
+	calls := s.Proxy.Calls()
+	proof := calls[len(calls)-1]
+	if proof.Op != "TransactGetItems" || !strings.Contains(string(proof.Request), `"two"`) {
+		s.Errorf("the commit was proved by %s %s, want a snapshot of both items", proof.Op, proof.Request)
 	}
 }
 
