@@ -32,8 +32,8 @@ interface Pane {
   rights: Rights;
   /** Shows again what the address names. */
   reload(): void;
-  /** Tells of a write under a key or a prefix, and shows the key `next`, if there is one. */
-  changed(path: Bytes, next?: Bytes): void;
+  /** Tells of a write under a key or a prefix, and goes on to show a key, a report of the write, or both. */
+  changed(path: Bytes, next: { show?: Bytes; report?: HTMLElement }): void;
   /** Shows an editor. */
   edit(form: HTMLElement): void;
 }
@@ -41,19 +41,11 @@ interface Pane {
 /** One key, or the keys under a prefix. */
 type Scope = { key: Bytes; prefix?: undefined } | { key?: undefined; prefix: Bytes };
 
-/** A folder, or with its entry a key. */
-interface Branch {
-  path: Bytes;
-  entry?: Entry;
-}
+/** A revision of a journal, or a time in RFC 3339. */
+type JournalPoint = number | string;
 
-/** A folder of the tree: its row, the part that folds, what that holds, and how to list it again. */
-interface Level {
-  item: HTMLElement;
-  folder: HTMLDetailsElement;
-  body: HTMLElement;
-  load(): unknown;
-}
+/** Fields of a request that are JSON text already. An empty one is left out. */
+type RawFields = Record<string, string | undefined>;
 
 /** All that a save stores. A `ttl` comes before `expires`. */
 interface Draft {
@@ -64,13 +56,7 @@ interface Draft {
   expires?: string;
 }
 
-/** A value of a query, as JSON. */
-interface Bound {
-  type: "number" | "boolean" | "text";
-  json: string;
-}
-
-// The API's replies. Their keys, values and prefixes may come in base64, so `field` reads those.
+// The API's replies. Their keys, values and prefixes may come in base64, so `bytesOf` reads those.
 
 interface Entry {
   version: string;
@@ -94,6 +80,7 @@ interface Token {
   access: "read" | "write" | "admin";
   expires?: string;
   default_ttl?: number;
+  grace_until?: string;
   token?: string;
 }
 
@@ -101,6 +88,8 @@ interface Index {
   name: string;
   field?: string;
   fields?: string[];
+  paths?: string[];
+  escapes?: boolean;
   each?: boolean;
   unique: boolean;
   clustered: boolean;
@@ -145,8 +134,8 @@ interface Replies {
   ring: Ring;
   whoami: Token;
   history: { changes: Change[]; cursor?: string };
-  changes: { changes: Change[]; cursor: string; more?: boolean };
-  revert: { reverted: string[]; reverted64?: string[]; refused: { code: string }[]; cursor?: string };
+  changes: { changes: Change[]; cursor: string; revision: number; more?: boolean };
+  revert: { reverted: string[]; reverted64?: string[]; refused: { code: string }[]; revision: number; cursor?: string };
   "index.list": { indexes: Index[] };
   "index.create": Index;
   "index.drop": Index;

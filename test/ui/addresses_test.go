@@ -46,6 +46,54 @@ func TestKeysThatDifferLookDifferent(t *testing.T) {
 	b.click("a␣␣b", "Delete")
 	b.see("Delete a␣␣b?")
 	b.click("Delete key")
-	b.seeNo("a␣␣b")
+	b.see("Deleted a␣␣b.")
 	s.lacks("a  b")
+}
+
+func TestEveryBoxReadsAKeyAsItIsShown(t *testing.T) {
+	const shown, prefix = `a\xff␣␣:`, "a\xff  :"
+	s := serve(t)
+	s.putKeys(prefix+"1", "b")
+	b := openConsole(t, s.URL)
+	b.fill("Prefix", shown)
+	b.click("Browse")
+	b.treeIs(shown + "1")
+	b.click("New key")
+	b.shows("Key", shown)
+	b.fill("Key", shown+`c:\dir`)
+	b.save("Save")
+	s.holds(prefix+`c:\dir`, "")
+
+	b.click("Ring")
+	b.locate(shown)
+	b.see(shown + " is on " + s.ring(op.Ring{Key: prefix}).Owner)
+	for view, create := range map[string]string{"Indexes": "Create index", "Journals": "Create journal", "Tokens": "Create token"} {
+		b.click(view)
+		b.fill("Name", "named")
+		b.fill("Key prefix", shown)
+		if view == "Indexes" {
+			b.fill("JSON field", "f")
+		}
+		b.click(create)
+		if view == "Tokens" {
+			b.click("Done")
+		}
+		b.see("\t" + shown + "\t")
+	}
+}
+
+func TestWholeKeyInThePrefixBoxOpensTheKey(t *testing.T) {
+	s := serve(t)
+	s.putKeys("user:1", "user:10")
+	b := openConsole(t, s.URL)
+	b.fill("Prefix", "user:1")
+	b.click("Browse")
+	b.see("value of user:1")
+	b.treeIs("user:1", "user:10")
+	b.offersNone("Delete folder")
+
+	b.fill("Prefix", "use")
+	b.click("Browse")
+	b.find("Delete all that start so")
+	b.offersNone("Delete folder")
 }

@@ -4,6 +4,8 @@ package ui
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -82,7 +84,7 @@ func TestConflictShowsEveryDifferenceAndKeepsWhatItSays(t *testing.T) {
 			s.put(op.Put{Key: "k", Value: long, Type: "text/theirs"})
 			theirs = s.holds("k", long)
 			b.click("Save")
-			b.see("Type\ttext/theirs\ttext/mine", "Meta\tnone\t{\"by\":\"me\"}", "Expires\tnever\t", "- their last line", "(cut: 4,001 more", "+ my draft")
+			b.see("Type\ttext/theirs\ttext/mine", "Meta\tnone\t{\"by\":\"me\"}", "Expires\tnever\t", "- their last line", "(cut: 4,000 more", "+ my draft")
 			b.save(button)
 			return mine, theirs, s.holds("k", "my draft")
 		}
@@ -135,7 +137,7 @@ func TestTimeToLiveAsPeopleWriteIt(t *testing.T) {
 	s.putKeys("k")
 	b := openConsole(t, s.URL)
 	b.click("k")
-	for text, want := range map[string]time.Duration{"1 hour": time.Hour, "1 h": time.Hour, "2 d 3 h": 51 * time.Hour, "900": 15 * time.Minute} {
+	for text, want := range map[string]time.Duration{"1 hour": time.Hour, "1 h": time.Hour, "2 d 3 h": 51 * time.Hour, "900": 15 * time.Minute, "1 Hour": time.Hour, "60 Min": time.Hour} {
 		b.click("Edit")
 		b.fill("Time to live", text)
 		b.save("Save")
@@ -144,7 +146,7 @@ func TestTimeToLiveAsPeopleWriteIt(t *testing.T) {
 		}
 	}
 	b.click("Edit")
-	for _, bad := range [][2]string{{"1 month", "be a duration"}, {"0", "be seconds"}, {"-5 s", "be a duration"}} {
+	for _, bad := range [][2]string{{"1 month", "be a duration"}, {"0", "be seconds"}, {"-5 s", "be a duration"}, {"1M", "be a duration"}} {
 		b.fill("Time to live", bad[0])
 		b.click("Save")
 		b.see("Time to live must " + bad[1])
@@ -152,15 +154,18 @@ func TestTimeToLiveAsPeopleWriteIt(t *testing.T) {
 	}
 }
 
-func TestBusyCounterCanBeDeletedAnyway(t *testing.T) {
+func TestDeleteAnywaySparesAVersionWrittenAfterTheWarning(t *testing.T) {
 	s := serve(t)
 	s.put(op.Put{Key: "n", Value: "1"})
 	b := openConsole(t, s.URL)
 	b.click("n", "Delete")
 	s.put(op.Put{Key: "n", Value: "2"})
 	b.click("Delete key")
-	b.see("has changed")
+	b.see("has changed", "+ 2")
 	s.put(op.Put{Key: "n", Value: "3"})
+	b.click("Delete anyway")
+	b.see("+ 3")
+	s.holds("n", "3")
 	b.click("Delete anyway")
 	b.see("no keys")
 	s.lacks("n")
@@ -201,5 +206,79 @@ func TestTypeAndValueAgree(t *testing.T) {
 	b.save("Save")
 	if e := s.holds("picture", "words"); e.Type != "" {
 		t.Errorf("the type is %q", e.Type)
+	}
+}
+
+func TestValueOnlyStillHoldsAfterALostOrRefusedSave(t *testing.T) {
+	onBothFronts(t, saves, func(s *store, in *standIn, b *tab) {
+		for _, failure := range []http.HandlerFunc{in.loseReply, unavailable} {
+			s.put(op.Put{Key: "k", Value: "old", Type: "text/mine", Meta: json.RawMessage(`{"by":"me"}`)})
+			b.click("Browse", "k", "Edit")
+			b.fill("Value", "my draft")
+			s.put(op.Put{Key: "k", Value: "theirs", Type: "text/theirs", Meta: json.RawMessage(`{"by":"them"}`), TTL: op.TTL(time.Hour)})
+			theirs := s.holds("k", "theirs")
+			b.click("Save")
+			b.see("Not saved")
+			in.play(failure)
+			b.click("Save my value only")
+			b.seeNo("Not saved")
+			in.stepAside()
+			b.fill("Value", "my second draft")
+			b.save("Save")
+			if got := s.holds("k", "my second draft"); got.Type != theirs.Type || string(got.Meta) != string(theirs.Meta) || !got.Expires.Equal(theirs.Expires) {
+				s.t.Errorf("%+v became %+v", theirs, got)
+			}
+		}
+	})
+}
+
+func TestSaveMineAnywayDoesNotUndoATouchUnseen(t *testing.T) {
+	s := serve(t)
+	b := openConsole(t, s.URL)
+	clashThenTouch := func(theirTTL time.Duration) (touched time.Time) {
+		s.put(op.Put{Key: "k", Value: "old"})
+		b.click("Browse", "k", "Edit")
+		b.fill("Value", "my draft")
+		s.put(op.Put{Key: "k", Value: "theirs", TTL: op.TTL(theirTTL)})
+		b.click("Save")
+		b.see("- theirs")
+		touched = s.touch("k", 400*24*time.Hour)
+		b.click("Save mine anyway")
+		return touched
+	}
+
+	// The conflict showed no difference of expiry, so the touch stays.
+	touched := clashThenTouch(0)
+	b.find("Download")
+	if got := s.holds("k", "my draft").Expires; !got.Equal(touched) {
+		t.Errorf("it expires at %v, want %v", got, touched)
+	}
+
+	// The person agreed to replace another expiry, so they are asked again.
+	touched = clashThenTouch(time.Hour)
+	b.see(eval[string](b, fmt.Sprintf("new Date(%d).toLocaleString()", touched.UnixMilli())))
+	s.holds("k", "theirs")
+	b.save("Save mine anyway")
+	if got := s.holds("k", "my draft").Expires; !got.IsZero() {
+		t.Errorf("it expires at %v", got)
+	}
+}
+
+func TestTypedJSONIsStoredAsJSON(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "untyped", Value: "{}"})
+	b := openConsole(t, s.URL)
+	for value, want := range map[string]string{`{"a":1}`: "application/json", "[1]": "application/json", "42": "", "{words": ""} {
+		b.draft(value, value)
+		b.save("Save")
+		if got := s.holds(value, value).Type; got != want {
+			t.Errorf("%s has the type %q, want %q", value, got, want)
+		}
+	}
+	b.click("untyped", "Edit")
+	b.fill("Value", "[]")
+	b.save("Save")
+	if got := s.holds("untyped", "[]").Type; got != "" {
+		t.Errorf("an edit gave it the type %q", got)
 	}
 }

@@ -102,10 +102,11 @@ func TestPrefixFollowsItsChangesThroughAFailure(t *testing.T) {
 	b.pollFor("store is failing")
 	s.put(op.Put{Key: "c:a:2"}, op.Put{Key: "c:b:1"}, op.Put{Key: "c:a:3"})
 	in.stepAside()
-	b.pollFor("c:a:3 created")
-	b.until(`[...document.querySelectorAll(".changes summary code")].map((key) => key.textContent).join() === "c:a:3,c:a:2,c:a:1"`)
+	b.pollFor("Show new")
 	b.see("+ value of c:a:1")
 	b.hasFocus("Revision 1 of c:a:1")
+	b.click("Show new")
+	b.until(`[...document.querySelectorAll(".changes summary code")].map((key) => key.textContent).join() === "c:a:3,c:a:2,c:a:1"`)
 }
 
 func TestPrefixIsRevertedAfterAPreview(t *testing.T) {
@@ -117,11 +118,10 @@ func TestPrefixIsRevertedAfterAPreview(t *testing.T) {
 	b := openConsole(t, s.URL)
 	b.click("Open c:", "Revert to before revision 3")
 	b.see("Revert every key starting with c: to before revision 3?")
-	b.until(`["c:a\n", "c:new\\xff"].every((key) => document.querySelector("dialog").innerText.includes(key))`)
+	b.see("will be deleted:\nc:new\\xff", "will be changed back:\nc:a\nc:port")
 	s.holds("c:a", "bad")
 	b.click("Revert")
 	b.see("Reverted 2 keys", "c:port: would clash in a unique index")
-	b.click("Close")
 	b.treeIs("c:a", "c:port")
 	s.holds("c:a", "good")
 }
@@ -211,8 +211,7 @@ func TestJournalStartsThroughTheLambda(t *testing.T) {
 	b.click("c:")
 	b.see("The journal is starting")
 	s.maintain()
-	b.click("Try again")
-	b.see("No change is recorded")
+	b.pollFor("No change is recorded")
 	s.put(op.Put{Key: "c:k", Value: "new"})
 	b.pollFor("c:k changed by (admin)")
 }

@@ -185,9 +185,11 @@ func TestIndexesOnSeveralFieldsAndOnArrays(t *testing.T) {
 	b.fill("Name", "tags")
 	b.fill("JSON field", "tags")
 	b.click("Each item of an array", "Create index", "Query tags")
+	b.see("3 results", "once for each item")
 	b.fill("Field value", "x")
 	b.click("Run query")
 	b.matchesAre("o1")
+	b.hides("once for each item")
 	b.fill("Name", "orders")
 	b.fill("JSON field", "user, n")
 	b.click("Create index", "Query orders")
@@ -211,4 +213,73 @@ func TestIndexesOnSeveralFieldsAndOnArrays(t *testing.T) {
 	reader.fill("Field value", "1")
 	reader.click("Run query")
 	reader.matchesAre("o2")
+	reader.fill("Index", "tags")
+	reader.fill("Field value", "")
+	reader.click("Run query")
+	reader.see("once for each item")
+}
+
+func TestQueryFollowsAnIndexThatIsMadeAgainOrDropped(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "o1", Value: `{"user":"ada","n":1,"city":"Osaka"}`})
+	remake := func(o op.IndexCreate) {
+		do[op.Index](s, &op.IndexDrop{Name: o.Name})
+		s.index(o)
+	}
+	s.index(op.IndexCreate{Name: "i", Fields: op.FieldList{"user", "n"}})
+	b := openConsole(t, s.URL)
+	eval[int](b, "window.setTimeout = () => 0, 0") // so that no poll tells the form
+	b.click("Indexes", "Query i")
+	b.matchesAre("o1")
+	b.choose("Field", "n")
+	b.fill("user equals", "ada")
+
+	remake(op.IndexCreate{Name: "i", Fields: op.FieldList{"city", "n"}})
+	b.click("Run query")
+	b.see("has been made again")
+	b.offersNone("user equals")
+	b.fill("Field value", "Osaka")
+	b.click("Run query")
+	b.matchesAre("o1")
+
+	b.click("Drop i", "Drop index")
+	b.see("no indexes")
+	b.matchesAre()
+}
+
+func TestFailedIndexOutlivesARefusedEdit(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "u:1", Value: `{"f":1}`}, op.Put{Key: "u:2", Value: `{"f":1}`})
+	s.index(op.IndexCreate{Name: "tags", Field: "tags", Each: true})
+	do[op.Index](s, &op.IndexCreate{Name: "one", Field: "f", Unique: true})
+	s.maintain()
+	b := openConsole(t, s.URL)
+	b.click("Indexes", "Edit one")
+	refused := func(words string) {
+		t.Helper()
+		b.click("Create index")
+		b.see(words)
+		s.maintain()
+		indexes, err := s.client.Indexes(t.Context())
+		want := op.IndexCreate{Name: "one", Field: "f", Unique: true}
+		if err != nil || !slices.ContainsFunc(indexes, func(x op.Index) bool { return x.IndexCreate == want }) {
+			t.Errorf("the store has the indexes %+v, %v", indexes, err)
+		}
+	}
+	b.fill("JSON field", "a..b")
+	refused("must be a dotted path")
+	b.fill("JSON field", "g")
+	b.click("Each item of an array") // a second such index passes the limit of a transaction
+	refused("50")
+}
+
+func TestIndexOnANameWithADot(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "site", Value: `{"hits":{"example.com":5}}`})
+	b := openConsole(t, s.URL)
+	b.click("Indexes")
+	b.fill("Name", "hits")
+	b.fill("JSON field", `hits.example\.com`)
+	b.click(`Read \. as a dot in a name`, "Create index", "Query hits")
+	b.see("site\t5\t")
 }

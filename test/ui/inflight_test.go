@@ -20,10 +20,12 @@ func TestMoveDuringASlowSaveWaitsForItsOutcome(t *testing.T) {
 		release := in.hold(unavailable)
 		b.click("Save")
 		b.isOff("Cancel")
+		b.see("Saving…")
 		b.click("other")
 		b.see("Waiting for the store")
 		release()
 		b.see("store is failing")
+		b.hides("Saving…")
 		b.shows("Value", "my draft")
 
 		release = in.hold(in.pass)
@@ -129,4 +131,23 @@ func TestRequestThatHangsTimesOut(t *testing.T) {
 	release()
 	b.save("Save")
 	s.holds("k", "my draft")
+}
+
+func TestCancelAfterAFailedDeleteShowsWhatIsStored(t *testing.T) {
+	onBothFronts(t, "/_/delete", func(s *store, in *standIn, b *tab) {
+		b.click("k", "Delete")
+		s.put(op.Put{Key: "k", Value: "newer"})
+		b.click("Delete key")
+		b.see("Not deleted")
+		b.click("Cancel")
+		b.seeNo("value of k")
+		b.see("newer")
+
+		in.play(in.loseReply)
+		b.click("Delete", "Delete key")
+		b.see("may or may not")
+		b.click("Cancel")
+		b.see("no such key")
+		b.treeIs("other")
+	})
 }

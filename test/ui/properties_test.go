@@ -9,10 +9,10 @@ import "testing"
 func TestPropertiesOfTheTextFunctions(t *testing.T) {
 	b := openConsole(t, serve(t).URL)
 	for name, property := range map[string]string{
-		"no two keys have one label, and each survives an address": `
+		"no two keys have one spelling, and each survives a box and an address": `
 			const key = some(["a", " ", "\\", "x", "ff", "\xff", "u{a0}", "%", "41", "&", ...["\u00a0", "␣", "é"].map(fromText)], 5).join("");
-			if ((seen.get(label(key)) ?? key) !== key || fromPercents(toPercents(key)) !== key) return key;
-			seen.set(label(key), key);`,
+			if ((seen.get(spell(key)) ?? key) !== key || readSpelling(spell(key)) !== key || fromPercents(toPercents(key)) !== key) return key;
+			seen.set(spell(key), key);`,
 		"a diff holds both texts": `
 			const texts = [0, 1].map(() => ["x", ...some(["a", "b", "", "+c"], 3)].reverse().join("\n"));
 			const lines = [...comparison({ value: texts[0] }, { value: texts[1] }, ["", ""]).querySelectorAll(".diff > *")].map((line) => line.textContent);
@@ -22,12 +22,12 @@ func TestPropertiesOfTheTextFunctions(t *testing.T) {
 			const value = (depth) => pick([() => "12345678901234567890", () => "-1.50e+3", () => "null", () => JSON.stringify(some(['"', "\\", "}", ',"f":', '"meta":{'], 4).join("")),
 				...(depth ? [() => '[ {"f":' + value(depth - 1) + "}]", () => '{"meta":' + value(depth - 1) + ', "f" : ' + value(depth - 1) + "}"] : [])])();
 			const wanted = value(2), object = '{"a":' + value(2) + ', "f": ' + wanted + ',"z":' + value(2) + "}";
-			if (valueOf('{"o":' + object + "}", "o.f") !== wanted) return object;
+			if (valueAtPath('{"o":' + object + "}", "o.f") !== wanted) return object;
 			if (parseReply('{"value":' + JSON.stringify(object) + ',"meta":' + object + "}").meta !== object) return object;`,
 	} {
 		broken := eval[string](b, `(async () => {
-			const { label, fromText, toPercents, fromPercents, comparison, valueOf, parseReply } =
-				Object.assign({}, ...await Promise.all(["./bytes.js", "./diff.js", "./json.js"].map((name) => import(name))));
+			const { spell, readSpelling, fromText, toPercents, fromPercents, comparison, valueAtPath, parseReply } =
+				Object.assign({}, ...await Promise.all(["./bytes.js", "./diff.js", "./json.js", "./spelling.js"].map((name) => import(name))));
 			let seed = 1;
 			const below = (n) => (seed = seed * 48271 % 2147483647) % n, pick = (list) => list[below(list.length)];
 			const some = (list, most) => Array.from({ length: below(most + 1) }, () => pick(list));

@@ -3,9 +3,11 @@
 package ui
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ringkv/ringkv/core/op"
 )
@@ -65,4 +67,36 @@ func TestStoreThatHasStoppedCostsNoText(t *testing.T) {
 	if text := b.value("Value"); text != "my draft" {
 		t.Errorf("after the error the text is %q", text)
 	}
+}
+
+func TestCountdownAsksTheStoreBeforeItSaysExpired(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "k", TTL: op.TTL(time.Hour)})
+	b := openConsole(t, s.URL)
+	// The next reply sets the page's clock right again.
+	skip := func(hours int) {
+		eval[int](b, fmt.Sprintf("{ const real = Date.now; Date.now = () => real() + %d * 3600e3; 0 }", hours))
+	}
+	b.click("k")
+	b.see("Time left")
+	s.touch("k", 50*time.Hour+30*time.Minute)
+	skip(2)
+	b.see("2 d 2 h")
+	s.must(s.client.Delete(t.Context(), op.Delete{Key: "k"}))
+	skip(60)
+	b.see("Time left\nexpired")
+}
+
+func TestOutsideItsPrefixATokenIsToldSo(t *testing.T) {
+	s := serve(t, guarded)
+	s.putKeys("app:1", "other:1")
+	b := openConsole(t, s.URL)
+	b.see("whoever runs this store")
+	b.hides("make deploy")
+	b.signIn(s.token(op.TokenCreate{Name: "app", Access: op.AccessWrite, Prefix: "app:"}))
+	b.fill("Prefix", "other:")
+	b.click("Browse")
+	b.see("reaches only the keys that start with app:", "cannot look here")
+	b.hides("No key starts")
+	b.offersNone("Delete folder", "Count keys")
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/ringkv/ringkv/client"
 	"github.com/ringkv/ringkv/core/op"
@@ -130,5 +131,21 @@ func (s *store) lacks(key string) {
 	s.t.Helper()
 	if _, err := s.client.Get(s.t.Context(), op.Get{Key: key}); !errors.Is(err, op.ErrNotFound) {
 		s.t.Errorf("%q should be missing, but a get gives the error %v", key, err)
+	}
+}
+
+// touch gives a key a new time to live, and returns its expiry.
+func (s *store) touch(key string, ttl time.Duration) time.Time {
+	s.t.Helper()
+	entry, err := s.client.Touch(s.t.Context(), op.Touch{Key: key, TTL: op.TTL(ttl)})
+	s.must(nil, err)
+	return entry.Expires
+}
+
+// has fails the test unless so many keys start with the prefix.
+func (s *store) has(prefix string, want int) {
+	s.t.Helper()
+	if got := do[struct{ Keys int }](s, &op.Count{Prefix: prefix}).Keys; got != want {
+		s.t.Errorf("%d keys start with %q, want %d", got, prefix, want)
 	}
 }

@@ -158,3 +158,17 @@ func TestRotatingOnesOwnTokenKeepsTheTabSignedIn(t *testing.T) {
 	b.click("Rotate token", "Done", "Ring")
 	b.see("node-a")
 }
+
+func TestListShowsARunningGrace(t *testing.T) {
+	s := serve(t)
+	s.token(op.TokenCreate{Name: "app", Access: op.AccessRead})
+	b := openConsole(t, s.URL)
+	b.click("Tokens", "Rotate app")
+	b.fill("The old secret works for", "50 h 30 min")
+	b.click("Rotate token", "Done")
+	b.see("Old secret ends in 2 d 2 h")
+	b.click("Rotate app")
+	b.fill("The old secret works for", "0")
+	b.click("Rotate token", "Done")
+	b.seeNo("Old secret")
+}

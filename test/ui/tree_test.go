@@ -82,3 +82,40 @@ func TestLargeStoreOpensWithAHandfulOfRequests(t *testing.T) {
 		})
 	}
 }
+
+// showsSelected waits until the tree has the key selected and in view, with room to read it.
+func (b *tab) showsSelected(key string) {
+	b.t.Helper()
+	b.until(fmt.Sprintf(`(() => {
+		const row = document.querySelector(".key[aria-current]");
+		if (row?.ariaLabel !== %q) return false;
+		const box = row.getBoundingClientRect(), frame = document.querySelector(".tree").getBoundingClientRect();
+		return box.top >= frame.top && box.bottom <= frame.bottom + 1 && box.left >= frame.left - 1 && box.right <= frame.right + 1 && box.width > 200;
+	})()`, key))
+}
+
+func TestTreeShowsAndScrollsToAKeyPastItsFirstPage(t *testing.T) {
+	s, outer, inner := serve(t), numbered("a%03d", 150), numbered("b:%03d", 150)
+	s.putKeys(slices.Concat(outer, inner)...)
+	b := newTab(t, s.URL)
+	b.visit("/_/ui/#keys?key=b:140")
+	b.treeIs(slices.Concat(outer[:100], []string{"b:"}, inner[:100], []string{"b:140"})...)
+	b.showsSelected("b:140")
+	b.inspect("far-key", light)
+	b.click("Load more")
+	b.treeIs(slices.Concat(outer, []string{"b:"}, inner[:100], []string{"b:140"})...)
+	b.click("Load more")
+	b.treeIs(slices.Concat(outer, []string{"b:"}, inner)...)
+	eval[int](b, `location.hash = "#keys?key=a005", 0`)
+	b.showsSelected("a005")
+}
+
+func TestDeepKeyCanBeReadOnAPhone(t *testing.T) {
+	s, key := serve(t), strings.Repeat("folder/", 18)+"quarterly-report.txt"
+	s.putKeys(key)
+	b := newTab(t, s.URL)
+	b.wear(phone)
+	b.visit("/_/ui/#keys?key=" + key)
+	b.showsSelected(key)
+	b.inspect("deep-key", phone)
+}

@@ -45,16 +45,33 @@ func TestEntryTellsItsNodeSizeVersionAndTimeLeft(t *testing.T) {
 	b.see(s.ring(op.Ring{Key: "k"}).Owner, "\n7 B", s.holds("k", "größe").Version, "2 d 2 h")
 }
 
-func TestDownloadHasTheStoredBytes(t *testing.T) {
+func TestImageThatCannotBeDrawnIsExplained(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "picture", Value: "no picture at all", Type: "image/png"})
+	b := openConsole(t, s.URL)
+	b.click("picture")
+	b.see("cannot draw the value as image/png")
+}
+
+func TestDownloadHasTheKeysNameAndTheStoredBytes(t *testing.T) {
 	s, folder, value := serve(t), t.TempDir(), gradient(t)
-	s.put(op.Put{Key: "img/a.png", Value: value, Type: "image/png"})
 	b := openConsole(t, s.URL)
 	s.must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
 		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: folder,
 	}))
-	b.click("img/", "img/a.png", "Download")
-	b.await("a.png with the stored bytes", func() bool {
-		saved, err := os.ReadFile(filepath.Join(folder, "a.png"))
-		return err == nil && string(saved) == value
-	})
+	for key, name := range map[string]string{
+		"img/a.png":                "a.png",
+		"my  file.txt":             "my  file.txt",
+		"2026-12-31T02:50:00.json": "2026-12-31T02_50_00.json",
+	} {
+		s.put(op.Put{Key: key, Value: value})
+		b.fill("Prefix", key)
+		b.click("Browse")
+		b.see(s.holds(key, value).Version)
+		b.click("Download")
+		b.await(name+" with the stored bytes", func() bool {
+			saved, err := os.ReadFile(filepath.Join(folder, name))
+			return err == nil && string(saved) == value
+		})
+	}
 }

@@ -1,78 +1,142 @@
-// The address says what is shown. Every move passes `mayLeave`, so none loses a draft or the outcome of a write.
+// The page's address, which says what is shown: `#keys?key=K`, `#keys?prefix=P`, `#ring` and so on.
+//
+// Every move passes `mayLeave`, so that none loses a draft or the outcome of a write. A move that may
+// go ahead ends in `arrive`, whose event has main.js show the view.
 
 import { fromPercents, toPercents } from "./bytes.js";
+import { openDialog } from "./dialog.js";
 import { button, el, row } from "./dom.js";
-import { modal, underWay } from "./form.js";
+import { writesUnderWay } from "./form.js";
+
+/** The address of what is on the page. After Back, the browser's own is ahead of it until the move is allowed. */
+let shownHash = location.hash;
+let isAsking = false;
 
 /** @param {Address} address */
 export function href({ view, ...fields }) {
-  const query = Object.entries(fields).flatMap(([name, bytes]) => (bytes === undefined ? [] : `${name}=${toPercents(bytes)}`));
-  return `#${view}${query.length ? "?" : ""}${query.join("&")}`;
+  const parameters = [];
+  for (const [name, bytes] of Object.entries(fields)) {
+    if (bytes !== undefined) parameters.push(`${name}=${toPercents(bytes)}`);
+  }
+  return parameters.length > 0 ? `#${view}?${parameters.join("&")}` : `#${view}`;
+}
+
+/**
+ * URLSearchParams will not do, since it replaces the bytes that are not UTF-8.
+ * @param {string} name
+ */
+function parameter(name) {
+  const found = new RegExp(`[?&]${name}=([^&]*)`).exec(shownHash);
+  return found ? fromPercents(found[1]) : undefined;
 }
 
 /** @returns {Address} */
-export function here() {
-  /** @param {string} name */
-  const read = (name) => {
-    const found = new RegExp(`[?&]${name}=([^&]*)`).exec(shown);
-    return found ? fromPercents(found[1]) : undefined;
-  };
-  return { view: shown.slice(1).split("?")[0], key: read("key") || undefined, prefix: read("prefix") };
+export function currentAddress() {
+  const [view] = shownHash.slice(1).split("?");
+  return { view, key: parameter("key") || undefined, prefix: parameter("prefix") };
 }
 
-/** @param {Address} address @param {Child[]} children */
-export const link = (address, ...children) => el("a", { href: href(address) }, ...children);
+/**
+ * @param {Address} address
+ * @param {Child[]} children
+ */
+export function link(address, ...children) {
+  return el("a", { href: href(address) }, ...children);
+}
 
-let shown = location.hash;
-let isAsking = false;
-
-export const hasDraft = () => document.querySelector(".unsaved") !== null;
+export function hasDraft() {
+  return document.querySelector(".unsaved") !== null;
+}
 
 /** Waits for the writes under way, and asks about unsaved text. */
 export async function mayLeave() {
   if (isAsking) return false;
   isAsking = true;
-  const may = (underWay.size === 0 || await ask("Waiting for the store to answer…", "Stay here", Promise.all(underWay).then((ends) => ends.every(Boolean))))
-    && (!hasDraft() || await ask("Discard what you typed? It is not saved.", "Keep editing"));
-  isAsking = false;
-  return may;
+  try {
+    if (writesUnderWay.size > 0 && !(await waitForWrites())) return false;
+    return !hasDraft() || (await askToDiscard());
+  } finally {
+    isAsking = false;
+  }
 }
 
-/** @param {string} question @param {string} no @param {Promise<boolean>} [answer] decides in the person's place
- * @returns {Promise<boolean>} */
-function ask(question, no, answer) {
-  const dialog = modal(question, el("p", {}, question),
-    row(button(no, () => dialog.close()), !answer && button("Discard", () => dialog.close("yes"), "danger")));
-  answer?.then((yes) => dialog.close(yes ? "yes" : ""));
-  // The close event may come after the next click.
-  return new Promise((resolve) => new MutationObserver(() => resolve(dialog.returnValue === "yes")).observe(dialog, { attributeFilter: ["open"] }));
+/** Tells whether the writes all ended with nothing for the person to read. */
+function waitForWrites() {
+  const text = "Waiting for the store to answer…";
+  const stay = button("Stay here", () => dialog.close());
+  const dialog = openDialog(text, el("p", {}, text), row(stay));
+  Promise.all(writesUnderWay).then((outcomes) => dialog.close(outcomes.every(Boolean) ? "yes" : ""));
+  return answerOf(dialog);
 }
 
-/** Shows an address, with no question. @param {string} hash */
+function askToDiscard() {
+  const text = "Discard what you typed? It is not saved.";
+  const keep = button("Keep editing", () => dialog.close());
+  const discard = button("Discard", () => dialog.close("yes"), "danger");
+  const dialog = openDialog(text, el("p", {}, text), row(keep, discard));
+  return answerOf(dialog);
+}
+
+/**
+ * Tells whether a dialog was closed with "yes".
+ * @param {HTMLDialogElement} dialog
+ * @returns {Promise<boolean>}
+ */
+function answerOf(dialog) {
+  return new Promise((resolve) => {
+    // The close event would be too late: it may come after the next click.
+    const observer = new MutationObserver(() => resolve(dialog.returnValue === "yes"));
+    observer.observe(dialog, { attributeFilter: ["open"] });
+  });
+}
+
+/**
+ * Shows an address, with no question.
+ * @param {string} hash
+ */
 export function arrive(hash) {
   if (hash !== location.hash) history.pushState(null, "", hash);
-  shown = location.hash;
+  shownHash = location.hash;
   window.dispatchEvent(new Event("arrive"));
 }
 
-/** @param {string} hash */
-export const go = async (hash) => (await mayLeave()) && arrive(hash);
+/**
+ * Shows an address, if the person may leave.
+ * @param {string} hash
+ */
+export async function go(hash) {
+  if (await mayLeave()) arrive(hash);
+}
+
+/** @param {MouseEvent} event */
+function followLink(event) {
+  const target = /** @type {Element} */ (event.target);
+  const hash = target.closest("a[href^='#']")?.getAttribute("href");
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!hash || opensElsewhere) return;
+  event.preventDefault();
+  go(hash);
+}
+
+/** The browser has gone Back or Forward already, so staying means putting the address back. */
+async function followBrowser() {
+  const wanted = location.hash || "#keys";
+  if (!location.hash) history.replaceState(null, "", wanted);
+  if (await mayLeave()) {
+    arrive(wanted);
+  } else {
+    history.pushState(null, "", shownHash || "#keys");
+  }
+}
+
+/** @param {BeforeUnloadEvent} event */
+function warnBeforeClosing(event) {
+  const showsSecret = document.querySelector("dialog.held") !== null;
+  if (writesUnderWay.size > 0 || hasDraft() || showsSecret) event.preventDefault();
+}
 
 export function watchMoves() {
-  document.addEventListener("click", (event) => {
-    const target = /** @type {Element} */ (event.target).closest("a[href^='#']");
-    if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    go(target.getAttribute("href") ?? "");
-  });
-  // Back has happened already, so staying puts the address back.
-  window.addEventListener("hashchange", async () => {
-    const wanted = location.hash || "#keys";
-    if (!location.hash) history.replaceState(null, "", wanted);
-    if (await mayLeave()) arrive(wanted);
-    else history.pushState(null, "", shown || "#keys");
-  });
-  window.addEventListener("beforeunload", (event) => {
-    if (underWay.size > 0 || hasDraft() || document.querySelector(".held")) event.preventDefault();
-  });
+  document.addEventListener("click", followLink);
+  window.addEventListener("hashchange", followBrowser);
+  window.addEventListener("beforeunload", warnBeforeClosing);
 }

@@ -1,55 +1,118 @@
+// Calls to the store's ordinary API, and the token that goes with them.
+//
+// Every address is relative to the console's own, so a stage or a base path needs no setting.
+// A call returns the reply's `data`, or throws an ApiError.
+
 import { fromText, toArray, toBase64URL } from "./bytes.js";
 import { ApiError, allowMissing } from "./errors.js";
-import { parseReply, withRaw } from "./json.js";
+import { parseReply, stringifyWithRaw } from "./json.js";
 import { setClock } from "./time.js";
 
 // Two stacks can share an origin under different base paths.
-const TOKEN = "ringkv token " + location.pathname;
-const WRITES = /^(b64\/|delete|purge|revert)|\.(?!list)/;
+const TOKEN_ITEM = "ringkv token " + location.pathname;
+const WRITING_OPERATIONS = /^(delete|purge|revert)$|\.(create|drop|rotate|revoke)$/;
 
-/** Outlasts a gateway's 29 s, and lets a body travel at 20 kB/s. @param {number} bytes */
-const patience = (bytes) => 35_000 + bytes / 20;
+// The wait for a reply outlasts a gateway's 29 s, and then lets a body travel at 20 kB/s.
+const REPLY_WAIT_MS = 35_000;
+const SLOWEST_BYTES_PER_MS = 20;
 
-export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
+/**
+ * @typedef {object} Call
+ * @property {string} method
+ * @property {Bytes} [body]
+ * @property {Record<string, string>} [headers]
+ * @property {boolean} [isWrite] whether the store may have changed if no reply comes
+ */
 
-/** Keeps a token for this tab only. @param {string | null} token */
-export function setToken(token) {
-  if (token === null) sessionStorage.removeItem(TOKEN);
-  else sessionStorage.setItem(TOKEN, token);
+export function hasToken() {
+  return sessionStorage.getItem(TOKEN_ITEM) !== null;
 }
 
-/** @param {string} path under /_/ @param {string} method @param {Bytes} [body] @param {Record<string, string>} headers */
-async function send(path, method, body, headers = {}) {
-  if (hasToken()) headers.Authorization = "Bearer " + sessionStorage.getItem(TOKEN);
-  const stop = new AbortController();
-  let timer = setTimeout(() => stop.abort(), patience(body?.length ?? 0));
-  let response, reply;
+/**
+ * Keeps a token for this tab only.
+ * @param {string} token
+ */
+export function setToken(token) {
+  sessionStorage.setItem(TOKEN_ITEM, token);
+}
+
+export function forgetToken() {
+  sessionStorage.removeItem(TOKEN_ITEM);
+}
+
+/**
+ * Returns as much as arrived in time: the response, and its body if that is JSON.
+ * @param {string} path under /_/
+ * @param {Call} request
+ */
+async function exchange(path, { method, body, headers = {} }) {
+  if (hasToken()) headers.Authorization = "Bearer " + sessionStorage.getItem(TOKEN_ITEM);
+  const controller = new AbortController();
+  /** @param {number} bytes */
+  const startTimer = (bytes) => setTimeout(() => controller.abort(), REPLY_WAIT_MS + bytes / SLOWEST_BYTES_PER_MS);
+
+  let timer = startTimer(body?.length ?? 0);
+  let response;
   try {
-    response = await fetch("../" + path, { method, headers, body: body && toArray(body), cache: "no-store", signal: stop.signal });
+    response = await fetch("../" + path, {
+      method,
+      headers,
+      body: body && toArray(body),
+      cache: "no-store",
+      signal: controller.signal,
+    });
     setClock(response.headers.get("Date"));
     clearTimeout(timer);
-    timer = setTimeout(() => stop.abort(), patience(Number(response.headers.get("Content-Length"))));
-    reply = parseReply(await response.text());
+    timer = startTimer(Number(response.headers.get("Content-Length")));
+    return { response, reply: parseReply(await response.text()) };
   } catch {
-    // What did not come from the store is told of below.
+    return { response };
+  } finally {
+    clearTimeout(timer);
   }
-  clearTimeout(timer);
-  if (response?.ok && reply?.data) return reply.data;
-  if (reply?.code === "unauthorized" && path !== "whoami") window.dispatchEvent(new Event("unauthorized"));
-  if (reply?.code) throw new ApiError(reply.error, reply.code);
-  const cause = response && !response.ok ? `The gateway answered ${response.status}.` : "The store did not answer.";
-  const isWrite = WRITES.test(path) && !(path === "revert" && body?.includes('"dry_run":true'));
-  throw new ApiError(cause + (isWrite ? " This may or may not have taken effect." : ""), "no_reply");
 }
 
-/** @template {keyof Replies} Op
- * @param {Op} op @param {object | string} fields as an object or as JSON @returns {Promise<Replies[Op]>} */
-export const call = (op, fields = {}) =>
-  send(op, "POST", fromText(typeof fields === "string" ? fields : JSON.stringify(fields)), { "Content-Type": "application/json" });
+/**
+ * @param {string} path under /_/
+ * @param {Call} request
+ */
+async function send(path, request) {
+  const { response, reply } = await exchange(path, request);
+  if (response?.ok && reply?.data) return reply.data;
 
-/** Yields the parts of an operation that goes on by cursor.
- * @template {"count" | "purge" | "revert"} Op @param {Op} op @param {object} fields */
-export async function* parts(op, fields) {
+  // A refused whoami is a sign-in that failed, which has its own form already.
+  if (reply?.code === "unauthorized" && path !== "whoami") window.dispatchEvent(new Event("unauthorized"));
+  if (reply?.code) throw new ApiError(reply.error, reply.code);
+
+  const cause = response && !response.ok ? `The gateway answered ${response.status}.` : "The store did not answer.";
+  const doubt = request.isWrite ? " This may or may not have taken effect." : "";
+  throw new ApiError(cause + doubt, "no_reply");
+}
+
+/**
+ * Runs an operation.
+ * @template {keyof Replies} Op
+ * @param {Op} op
+ * @param {Record<string, unknown>} fields
+ * @param {RawFields} rawFields
+ * @returns {Promise<Replies[Op]>}
+ */
+export function call(op, fields = {}, rawFields = {}) {
+  return send(op, {
+    method: "POST",
+    body: fromText(stringifyWithRaw(fields, rawFields)),
+    headers: { "Content-Type": "application/json" },
+    isWrite: WRITING_OPERATIONS.test(op) && !fields.dry_run,
+  });
+}
+
+/**
+ * Yields the replies of an operation that goes on by cursor.
+ * @template {"count" | "purge" | "revert"} Op
+ * @param {Op} op
+ * @param {object} fields
+ */
+export async function* callInParts(op, fields) {
   let cursor;
   do {
     /** @type {Replies[Op]} */
@@ -59,20 +122,45 @@ export async function* parts(op, fields) {
   } while (cursor);
 }
 
-/** @param {Bytes} key @param {number} [revision] */
-export const find = (key, revision) => call("get", { key64: btoa(key), revision }).catch(allowMissing);
+/**
+ * Returns a key's entry, now or at a revision, or undefined if there is none.
+ * @param {Bytes} key
+ * @param {number} [revision]
+ */
+export function findEntry(key, revision) {
+  return call("get", { key64: btoa(key), revision }).catch(allowMissing);
+}
 
 /** @param {Scope} scope */
-export const scopeFields = ({ key, prefix }) => (key === undefined ? { prefix64: btoa(prefix) } : { key64: btoa(key) });
+export function scopeFields({ key, prefix }) {
+  return key === undefined ? { prefix64: btoa(prefix) } : { key64: btoa(key) };
+}
 
 /** @returns {Promise<{store: string}>} */
-export const health = () => send("health", "GET");
+export function health() {
+  return send("health", { method: "GET" });
+}
 
-/** Stores a value of any size, as bytes that no gateway changes.
- * @param {Bytes} key @param {Draft} draft @param {string} condition */
+/**
+ * Stores a value of any size, as bytes that no gateway changes.
+ * @param {Bytes} key
+ * @param {Draft} draft
+ * @param {string} condition a version, or "absent"
+ */
 export function put(key, { value, type, meta, ttl, expires }, condition) {
-  // A browser sends a request again by itself if the connection drops.
-  const once = crypto.getRandomValues(new Uint32Array(4)).join();
-  const json = withRaw({ op: "put", key64: btoa(key), value: "", type, if: condition, idempotency_key: once, ...(ttl ? { ttl } : { expires }) }, { meta });
-  return send("b64/" + toBase64URL(key), "PUT", value, { "Content-Type": "application/octet-stream", "KV-Fields": toBase64URL(fromText(json)) });
+  const fields = {
+    op: "put",
+    key64: btoa(key),
+    value: "",
+    type,
+    ...(ttl ? { ttl } : { expires }),
+    if: condition,
+    // A browser sends a request again by itself if the connection drops.
+    idempotency_key: crypto.getRandomValues(new Uint32Array(4)).join(),
+  };
+  const headers = {
+    "Content-Type": "application/octet-stream",
+    "KV-Fields": toBase64URL(fromText(stringifyWithRaw(fields, { meta }))),
+  };
+  return send("b64/" + toBase64URL(key), { method: "PUT", body: value, headers, isWrite: true });
 }

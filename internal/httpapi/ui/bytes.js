@@ -1,20 +1,36 @@
-// Keys and values are any bytes. Here they are "binary strings", with one character per byte,
-// which compare and slice as the store's keys do.
+// Keys and values are any bytes. The console holds them as strings with one character for each byte,
+// the type `Bytes`, which compare and slice as the store's keys do, and which `btoa` takes.
 
-/** @param {Uint8Array} array @returns {Bytes} */
+// A function takes only so many arguments.
+const CHUNK_BYTES = 8192;
+const HEX_ROW_BYTES = 16;
+
+/**
+ * @param {Uint8Array} array
+ * @returns {Bytes}
+ */
 export function fromArray(array) {
   let bytes = "";
-  for (let i = 0; i < array.length; i += 8192) bytes += String.fromCharCode(...array.subarray(i, i + 8192));
+  for (let start = 0; start < array.length; start += CHUNK_BYTES) {
+    bytes += String.fromCharCode(...array.subarray(start, start + CHUNK_BYTES));
+  }
   return bytes;
 }
 
 /** @param {Bytes} bytes */
-export const toArray = (bytes) => new Uint8Array(bytes.length).map((_, i) => bytes.charCodeAt(i));
+export function toArray(bytes) {
+  return new Uint8Array(bytes.length).map((_, i) => bytes.charCodeAt(i));
+}
 
 /** @param {string} text */
-export const fromText = (text) => fromArray(new TextEncoder().encode(text));
+export function fromText(text) {
+  return fromArray(new TextEncoder().encode(text));
+}
 
-/** @param {Bytes} bytes @returns {string | null} null if they are not UTF-8 */
+/**
+ * @param {Bytes} bytes
+ * @returns {string | null} null if they are not UTF-8
+ */
 export function toText(bytes) {
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(toArray(bytes));
@@ -23,56 +39,83 @@ export function toText(bytes) {
   }
 }
 
-/** Reads a reply's field that may have come as `name64`.
- * @param {object} reply @param {string} name @returns {Bytes} */
-export function field(reply, name) {
+/**
+ * Reads a key, a value or a prefix of a reply, which comes as `name64` if it is not UTF-8.
+ * @param {object} reply
+ * @param {string} name
+ * @returns {Bytes}
+ */
+export function bytesOf(reply, name) {
   const fields = /** @type {Record<string, string | undefined>} */ (reply);
   const encoded = fields[name + "64"];
   return encoded === undefined ? fromText(fields[name] ?? "") : atob(encoded);
 }
 
-/** Reads a list of keys likewise. @param {object} reply @param {string} name @returns {Bytes[]} */
-export function fieldList(reply, name) {
+/**
+ * Reads a list of keys likewise.
+ * @param {object} reply
+ * @param {string} name
+ * @returns {Bytes[]}
+ */
+export function bytesListOf(reply, name) {
   const lists = /** @type {Record<string, string[] | undefined>} */ (reply);
-  return [...(lists[name] ?? []).map(fromText), ...(lists[name + "64"] ?? []).map(atob)];
+  return lists[name + "64"]?.map(atob) ?? lists[name]?.map(fromText) ?? [];
 }
 
 /** @param {Bytes} bytes */
-export const toBase64URL = (bytes) => btoa(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-
-/** @param {number} code */
-const hex = (code, digits = 2) => code.toString(16).padStart(digits, "0");
-
-/** @param {Bytes} bytes */
-export const toPercents = (bytes) => bytes.replace(/[^\w.~:/-]/g, (c) => "%" + hex(c.charCodeAt(0)).toUpperCase());
-
-/** @param {string} text @returns {Bytes} */
-export const fromPercents = (text) => fromText(text).replace(/%([\da-f]{2})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
-
-/** Spells a key so that no other looks the same, marking what would be invisible or reorder the line.
- * @param {Bytes} bytes */
-export function label(bytes) {
-  const text = toText(bytes);
-  const marked = (text ?? bytes).replaceAll("\\", "\\\\");
-  const unseen = text === text?.normalize() ? /(?! )[\p{C}\p{Z}\p{DI}␣]/gu : /[^ -~]/gu;
-  return marked
-    .replace(unseen, (c) => (text === null ? "\\x" + hex(c.charCodeAt(0)) : `\\u{${hex(c.codePointAt(0) ?? 0)}}`))
-    .replace(/^ +| +$| {2,}/g, (spaces) => "␣".repeat(spaces.length));
+export function toBase64URL(bytes) {
+  return btoa(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-/** @param {Bytes} prefix @returns {Bytes} the first key after all that start with it, or "" if there is none */
+/** @param {string} character */
+export function toHex(character) {
+  return (character.codePointAt(0) ?? 0).toString(16).padStart(2, "0");
+}
+
+/**
+ * @param {string} digits
+ * @returns {Bytes} one byte
+ */
+export function fromHex(digits) {
+  return String.fromCharCode(parseInt(digits, 16));
+}
+
+/** @param {Bytes} bytes */
+export function toPercents(bytes) {
+  return bytes.replace(/[^\w.~:/-]/g, (byte) => "%" + toHex(byte).toUpperCase());
+}
+
+/**
+ * @param {string} text
+ * @returns {Bytes}
+ */
+export function fromPercents(text) {
+  return fromText(text).replace(/%([\da-f]{2})/gi, (_, digits) => fromHex(digits));
+}
+
+/**
+ * @param {Bytes} prefix
+ * @returns {Bytes} the first key after all that start with it, or "" if there is none
+ */
 export function prefixEnd(prefix) {
   const stem = prefix.replace(/\xff+$/, "");
-  return stem && stem.slice(0, -1) + String.fromCharCode(stem.charCodeAt(stem.length - 1) + 1);
+  if (stem === "") return "";
+  const lastByte = stem.charCodeAt(stem.length - 1);
+  return stem.slice(0, -1) + String.fromCharCode(lastByte + 1);
 }
 
-/** @param {Bytes} bytes */
+/**
+ * Returns rows of an offset, the bytes in hex, and those of them that are printable.
+ * @param {Bytes} bytes
+ */
 export function hexDump(bytes) {
   const lines = [];
-  for (let i = 0; i < bytes.length; i += 16) {
-    const row = bytes.slice(i, i + 16);
-    const codes = Array.from(row, (c) => hex(c.charCodeAt(0))).join(" ");
-    lines.push(`${hex(i, 6)}  ${codes.padEnd(47)}  ${row.replace(/[^ -~]/g, ".")}`);
+  for (let start = 0; start < bytes.length; start += HEX_ROW_BYTES) {
+    const row = bytes.slice(start, start + HEX_ROW_BYTES);
+    const offset = start.toString(16).padStart(6, "0");
+    const codes = Array.from(row, toHex).join(" ");
+    const printable = row.replace(/[^ -~]/g, ".");
+    lines.push(`${offset}  ${codes.padEnd(3 * HEX_ROW_BYTES - 1)}  ${printable}`);
   }
   return lines.join("\n");
 }

@@ -1,128 +1,193 @@
+// The form that creates or changes a key, and the questions that a save can raise.
+//
+// A save replaces only the entry that the person has seen: the one that they opened, or the one that a
+// conflict showed and they chose to replace. That choice lasts, so a save that fails can be repeated with Save.
+
 import { mayLeave } from "./address.js";
-import { find, put } from "./api.js";
-import { field, fromArray, fromText, label, toText } from "./bytes.js";
+import { bytesOf, toText } from "./bytes.js";
 import { comparison, draftOf } from "./diff.js";
 import { button, el, fill, input, labelled, notice, row, stack } from "./dom.js";
-import { hasCode, isInDoubt } from "./errors.js";
+import { valueFields } from "./fields.js";
 import { form, submitButton } from "./form.js";
-import { prettyJSON } from "./json.js";
-import { hasPassed, moment, readDuration } from "./time.js";
+import { isJSON } from "./json.js";
+import { Saver } from "./saver.js";
+import { readSpelling, spell } from "./spelling.js";
+import { hasPassed, moment } from "./time.js";
 import { download } from "./viewer.js";
 
-const MOST_BYTES = 4 << 20;
-const [MINE, VALUE_ONLY, NOT_JSON] = ["Save mine anyway", "Save my value only", "Save it as it is"];
+const SAVE_MINE = "Save mine anyway";
+const SAVE_VALUE_ONLY = "Save my value only";
+const SAVE_AS_IT_IS = "Save it as it is";
+const SAVING = "Saving…";
+const JSON_TYPE = /^[^;]*[/+]json *(;|$)/i;
 
-/** Returns the fields of the editor, and how to read them. @param {Entry | undefined} entry */
-function fields(entry) {
-  const value = entry ? field(entry, "value") : "";
-  // A text area turns every line end into LF, so it can only hold text that has one kind.
-  const original = toText(value);
-  const lineEnd = original?.includes("\r") ? "\r\n" : "\n";
-  const isText = original !== null && original.replace(/\r\n?/g, "\n").replaceAll("\n", lineEnd) === original;
+/** @param {Draft} draft */
+function isBrokenJSON({ type, value }) {
+  return JSON_TYPE.test(type ?? "") && !isJSON(toText(value) ?? "");
+}
 
-  const text = el("textarea", { rows: 12, spellcheck: false, disabled: !isText, value: isText ? original : "" });
-  if (!isText) text.placeholder = "A text box would change these bytes. Upload a file to replace them.";
-  const file = el("input", { type: "file" });
-  const type = input({ name: "type", value: entry?.type ?? "", placeholder: "application/octet-stream" });
-  const ttl = input({ name: "ttl", placeholder: entry ? "as it is; or 15 min, 7 d, never" : "15 min, 7 d, never" });
-  let typeOfText = "";
-  let hadFile = false;
-  file.onchange = () => {
-    const chosen = file.files?.[0];
-    if (!hadFile) typeOfText = type.value;
-    hadFile = Boolean(chosen);
-    text.disabled = !isText || hadFile;
-    type.value = chosen?.type ?? typeOfText;
-  };
+/** @param {Draft} mine */
+function needsTimeToLive(mine) {
+  return !mine.ttl && hasPassed(mine.expires);
+}
+
+/**
+ * @param {Entry | undefined} theirs
+ * @param {Draft} mine
+ */
+function whatHappened(theirs, mine) {
+  if (theirs) return "someone has changed this key since you opened it";
+  if (mine.expires && hasPassed(mine.expires)) return `this key expired at ${moment(mine.expires)}`;
+  return "this key has been deleted since you opened it";
+}
+
+/**
+ * Tells what became of a key during an edit, and what each way of saving would keep.
+ * @param {Bytes} key
+ * @param {Entry | undefined} theirs
+ * @param {Draft} mine
+ */
+function conflictReport(key, theirs, mine) {
+  const stored = theirs && draftOf(theirs);
+  const expiryDiffers = Boolean(mine.ttl) || stored?.expires !== mine.expires;
+  const differsBeyondValue = stored && (expiryDiffers || stored.type !== mine.type || stored.meta !== mine.meta);
+  return stack(
+    el("strong", {}, `Not saved: ${whatHappened(theirs, mine)}. Your text is still here.`),
+    comparison(stored, mine, ["Stored now", "Mine"]),
+    el(
+      "p",
+      {},
+      `“${SAVE_MINE}” stores your value, type, meta and expiry. `,
+      needsTimeToLive(mine) && "Give it a new time to live first. ",
+      differsBeyondValue && `“${SAVE_VALUE_ONLY}” keeps the stored type, meta and expiry.`,
+    ),
+    row(
+      submitButton(SAVE_MINE, SAVING, "danger"),
+      differsBeyondValue && submitButton(SAVE_VALUE_ONLY, SAVING, "danger"),
+      stored && button("Download theirs", () => download(key, stored.value)),
+    ),
+  );
+}
+
+/**
+ * Says the expiry as a put must, where the person typed none.
+ * @param {Draft} draft
+ * @param {Entry | undefined} replaced
+ * @returns {Draft}
+ */
+function withExpiry(draft, replaced) {
+  if (draft.ttl) return draft;
+  // "keep" also keeps a touch that comes at the last moment.
+  if (replaced && replaced.expires === draft.expires) return { ...draft, ttl: "keep" };
+  return draft.expires ? draft : { ...draft, ttl: "never" };
+}
+
+/** @param {HTMLFormElement} element */
+function typedInto(element) {
+  const boxes = [...element.querySelectorAll("input"), ...element.querySelectorAll("textarea")];
+  return JSON.stringify(boxes.map((box) => box.value));
+}
+
+/**
+ * Returns the form that changes a key or, with no entry, creates one whose name starts with `key`.
+ * @param {Bytes} key
+ * @param {Entry | undefined} entry
+ * @param {Pane} pane
+ */
+export function editor(key, entry, pane) {
+  const nameBox = input({ required: true, value: spell(key) });
+  const fields = valueFields(entry);
+  const conflictNotice = notice("error");
+  const saver = new Saver();
+
+  /** The entry that a save may replace. */
+  let replaceable = entry;
+  /** The entry whose meta and expiry the draft has. */
+  let inherited = entry;
+  /**
+   * The entry that the last conflict showed.
+   * @type {Entry | undefined}
+   */
+  let theirs;
+  /**
+   * A value that may be saved under its type, JSON or not.
+   * @type {Draft | undefined}
+   */
+  let allowedAsItIs = entry && { value: bytesOf(entry, "value"), type: entry.type };
 
   /** @returns {Promise<Draft>} */
-  async function read() {
-    const chosen = file.files?.[0];
-    if (chosen && chosen.size > MOST_BYTES) throw new Error("The file is larger than the limit of 4 MiB. Choose a smaller one.");
-    const typed = isText ? fromText(text.value.replaceAll("\n", lineEnd)) : value;
-    return {
-      value: chosen ? fromArray(new Uint8Array(await chosen.arrayBuffer())) : typed,
-      type: type.value.trim() || undefined, meta: entry?.meta, ttl: readDuration(ttl), expires: entry?.expires,
-    };
+  async function readDraft() {
+    return { ...(await fields.read()), meta: inherited?.meta, expires: inherited?.expires };
   }
-  return { read, parts: [labelled("Value", text), labelled("Or upload a file", file), row(labelled("Type", type), labelled("Time to live", ttl))] };
-}
 
-/** Tells what became of a key during an edit, and what each way of saving would keep.
- * @param {Bytes} key @param {Entry | undefined} theirs @param {Draft} mine */
-function conflict(key, theirs, mine) {
-  const hasExpired = mine.expires && hasPassed(mine.expires);
-  const fate = theirs ? "someone has changed this key since you opened it"
-    : hasExpired ? `this key expired at ${moment(mine.expires ?? "")}` : "this key has been deleted since you opened it";
-  const stored = theirs && draftOf(theirs);
-  const differs = stored && (mine.ttl || stored.type !== mine.type || stored.meta !== mine.meta || stored.expires !== mine.expires);
-  return stack(
-    el("strong", {}, `Not saved: ${fate}. Your text is still here.`),
-    comparison(stored, mine, ["Stored now", "Mine"]),
-    el("p", {}, `“${MINE}” stores your value, type, meta and expiry. `, hasExpired && !mine.ttl && "Give it a new time to live first. ",
-      differs && `“${VALUE_ONLY}” keeps the stored type, meta and expiry.`),
-    row(submitButton(MINE, "danger"), differs && submitButton(VALUE_ONLY, "danger"), stored && button("Download theirs", () => download(key, stored.value))));
-}
+  /** @param {Draft} draft */
+  async function create(draft) {
+    const newKey = readSpelling(nameBox.value);
+    const conflict = await saver.save(newKey, draft, undefined);
+    if (!conflict) return finish(newKey);
+    return notice("error", "Not saved: this key exists. Choose another name, or open the key and edit it.");
+  }
 
-/** Returns the form that changes a key or, with no entry, creates one that starts so.
- * @param {Bytes} key @param {Entry | undefined} entry @param {Pane} pane */
-export function editor(key, entry, pane) {
-  const name = input({ required: true, value: toText(key) ?? "" });
-  const { read, parts } = fields(entry);
-  const clash = notice("error");
-  /** What the last conflict showed, which is all that the person has agreed to replace. @type {Entry | undefined} */
-  let theirs;
-  /** The saves whose reply was lost. If one of them is stored, it is no conflict. @type {[Bytes, Draft][]} */
-  const inDoubt = [];
-  let allowedAsItIs = entry && field(entry, "value");
+  /** @param {Draft} draft */
+  async function replace(draft) {
+    const conflict = await saver.save(key, withExpiry(draft, replaceable), replaceable);
+    if (!conflict) return finish(key);
+    theirs = conflict.stored;
+    return showConflict(draft);
+  }
 
-  /** @param {Bytes} target @param {Draft} draft @param {Entry | undefined} over @returns {Promise<Child | void>} */
-  async function store(target, draft, over) {
-    try {
-      await put(target, draft, over?.version ?? "absent");
-    } catch (error) {
-      if (isInDoubt(error)) inDoubt.push([target, draft]);
-      if (!hasCode(error, "condition_failed")) throw error;
-      const found = await find(target);
-      const own = found && inDoubt.find(([sentTo, { value, type, meta }]) =>
-        sentTo === target && value === field(found, "value") && type === found.type && meta === found.meta);
-      if (own && JSON.stringify(own[1]) !== JSON.stringify(draft)) return store(target, draft, found);
-      if (!own && !entry) return notice("error", "Not saved: this key exists. Choose another name, or open the key and edit it.");
-      if (!own) {
-        theirs = found;
-        fill(clash, conflict(key, theirs, await read()));
-        return clash;
-      }
-    }
+  /** @param {Draft} draft */
+  function showConflict(draft) {
+    fill(conflictNotice, conflictReport(key, theirs, draft));
+    return conflictNotice;
+  }
+
+  /** @param {Bytes} savedKey */
+  function finish(savedKey) {
     element.classList.remove("unsaved");
-    return pane.changed(target, target);
+    pane.changed(savedKey, { show: savedKey });
   }
 
   /** @param {string} pressed */
   async function save(pressed) {
-    const draft = await read();
-    if (pressed === VALUE_ONLY) Object.assign(draft, { type: theirs?.type, meta: theirs?.meta, ttl: "keep" });
-    if (pressed === NOT_JSON) allowedAsItIs = draft.value;
-    const isAllowed = draft.value === allowedAsItIs && (pressed !== "Save" || draft.type === entry?.type);
-    if (/^[^;]*[/+]json *(;|$)/i.test(draft.type ?? "") && !isAllowed && prettyJSON(toText(draft.value) ?? "") === null) {
-      return notice("warning", `Not saved: the type is ${draft.type}, but the value is not valid JSON.`, submitButton(NOT_JSON, "danger"));
+    if (pressed === SAVE_VALUE_ONLY && theirs) {
+      fields.adopt(theirs);
+      inherited = theirs;
+      replaceable = theirs;
     }
-    if (pressed === MINE && !draft.ttl && hasPassed(draft.expires)) return clash;
-    if (pressed === MINE && !draft.expires) draft.ttl ??= "never";
-    if (entry && pressed !== MINE) draft.ttl ??= "keep";
-    return store(entry ? key : fromText(name.value), draft, pressed === MINE || pressed === VALUE_ONLY ? theirs : entry);
+    const draft = await readDraft();
+    const storesOwnExpiry = pressed === SAVE_MINE || replaceable?.expires !== draft.expires;
+    if (storesOwnExpiry && needsTimeToLive(draft)) return showConflict(draft);
+    if (pressed === SAVE_MINE) replaceable = theirs;
+    if (pressed === SAVE_AS_IT_IS) allowedAsItIs = draft;
+
+    const isAllowed = draft.value === allowedAsItIs?.value && draft.type === allowedAsItIs.type;
+    if (isBrokenJSON(draft) && !isAllowed) {
+      const warning = `Not saved: the type is ${draft.type}, but the value is not valid JSON.`;
+      return notice("warning", warning, submitButton(SAVE_AS_IT_IS, SAVING, "danger"));
+    }
+    return entry ? replace(draft) : create(draft);
   }
 
-  const element = form(save,
-    el("h2", { className: entry ? "name" : "" }, entry ? label(key) : "New key"),
-    !entry && labelled("Key", name), ...parts,
-    row(submitButton("Save"), button("Cancel", async () => (await mayLeave()) && pane.reload())));
-  const typed = () => JSON.stringify([...element.querySelectorAll(/** @type {"input"} */ ("input, textarea"))].map((box) => box.value));
-  const untouched = typed();
+  async function cancel() {
+    if (await mayLeave()) pane.reload();
+  }
+
+  const element = form(
+    save,
+    entry ? el("h2", { className: "name" }, spell(key)) : el("h2", {}, "New key"),
+    !entry && labelled("Key", nameBox),
+    ...fields.parts,
+    row(submitButton("Save", SAVING), button("Cancel", cancel)),
+  );
+
+  const untouched = typedInto(element);
   element.oninput = () => {
-    element.classList.toggle("unsaved", typed() !== untouched);
-    // A half-typed duration leaves the comparison as it is.
-    if (clash.isConnected) read().then((mine) => fill(clash, conflict(key, theirs, mine)), () => {});
+    element.classList.toggle("unsaved", typedInto(element) !== untouched);
+    if (!conflictNotice.isConnected) return;
+    readDraft().then(showConflict, () => {
+      // A half-typed duration leaves the comparison as it is.
+    });
   };
   return element;
 }

@@ -1,70 +1,69 @@
 // Writes. Each runs in a form, which stays on the page, locked, until its outcome is known.
+// An error or a question shows under the form, and all that was typed stays.
 
-import { button, el, fill, reveal, row } from "./dom.js";
+import { el, fill, reveal } from "./dom.js";
+import { noteQuestion } from "./echo.js";
 import { errorNotice } from "./errors.js";
 
-/** The submissions under way, each of which tells whether it ended with nothing to show. @type {Set<Promise<boolean>>} */
-export const underWay = new Set();
+/**
+ * Does a form's work. It is told the text of the button that was pressed, and may return something to show.
+ * @typedef {(pressed: string) => Promise<Child | void> | Child | void} Submit
+ */
 
-/** Returns a form. An error shows under it, and all that was typed stays.
- * @param {(pressed: string) => Promise<Child | void> | Child | void} submit may return something to show in that place
- * @param {Child[]} children */
+/**
+ * Each tells in the end whether there was nothing to show.
+ * @type {Set<Promise<boolean>>}
+ */
+export const writesUnderWay = new Set();
+
+/**
+ * @param {Submit} submit
+ * @param {Child[]} children
+ */
 export function form(submit, ...children) {
   const outcome = el("div", { className: "outcome" });
   const controls = el("fieldset", {}, ...children, outcome);
   const element = el("form", {}, controls);
-  /** @param {string} pressed */
+
+  /** @param {HTMLElement | null} pressed */
   async function run(pressed) {
     const focused = /** @type {HTMLElement} */ (document.activeElement);
+    const busy = el("span", { className: "busy muted", role: "status" }, pressed?.dataset.busy);
+    pressed?.parentElement?.append(busy);
     controls.disabled = true;
-    let result;
+
+    let toShow;
     try {
-      result = await submit(pressed);
+      toShow = await submit(pressed?.textContent ?? "");
     } catch (error) {
-      result = errorNotice(error, null, element);
+      toShow = errorNotice(error, null, element);
     }
+
+    busy.remove();
     controls.disabled = false;
+    // A control loses the focus while it is disabled.
     if (document.activeElement === document.body) focused.focus({ preventScroll: true });
-    fill(outcome, result || null);
-    if (result) reveal(outcome);
-    return !result;
+    fill(outcome, toShow || null);
+    if (!toShow) return true;
+    reveal(outcome);
+    noteQuestion();
+    return false;
   }
+
   element.onsubmit = (event) => {
     event.preventDefault();
-    const done = run(event.submitter?.textContent ?? "").finally(() => underWay.delete(done));
-    underWay.add(done);
+    const write = run(event.submitter).finally(() => writesUnderWay.delete(write));
+    writesUnderWay.add(write);
   };
   return element;
 }
 
-/** @param {string} text */
-export const submitButton = (text, className = "primary") => el("button", { type: "submit", className }, text);
-
-/** What to do once a dialog has gone. @type {WeakMap<Element, () => void>} */
-export const afterwards = new WeakMap();
-
-/** Opens a dialog. Escape closes it, unless it has a form under way or is of the class "held".
- * @param {string} name @param {Child[]} children */
-export function modal(name, ...children) {
-  const dialog = el("dialog", { ariaLabel: name }, ...children);
-  const isHeld = () => dialog.matches(".held, :has(fieldset:disabled)");
-  dialog.oncancel = () => !isHeld();
-  dialog.onclose = () => {
-    if (!dialog.returnValue && isHeld()) return dialog.showModal(); // a browser lets a second Escape through
-    dialog.remove();
-    afterwards.get(dialog)?.();
-  };
-  document.body.append(dialog);
-  dialog.showModal();
-  return dialog;
-}
-
-/** Asks before a write. The dialog closes once `action` ends with nothing to show.
- * @param {string} verb @param {(pressed: string) => Promise<Child | void>} action @param {Child[]} question */
-export function confirmThen(verb, action, ...question) {
-  const proceed = submitButton(verb, "danger");
-  const dialog = modal(verb, form(async (pressed) => (await action(pressed)) || dialog.close("done"),
-    ...question.map((part) => (typeof part === "string" ? el("p", {}, part) : part)), row(button("Cancel", () => dialog.close()), proceed)));
-  dialog.classList.add("question");
-  return { dialog, proceed };
+/**
+ * @param {string} text
+ * @param {string} busyText shows beside it while the form is locked
+ */
+export function submitButton(text, busyText, className = "primary") {
+  const element = el("button", { type: "submit", className }, text);
+  element.dataset.busy = busyText;
+  return element;
 }

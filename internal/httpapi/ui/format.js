@@ -1,8 +1,18 @@
+// Sizes and counts, in words.
+
+const SIZE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+
 /** @param {number} bytes */
 export function size(bytes) {
+  if (bytes < 1024) return `${bytes} B`;
   const power = Math.floor(Math.log2(bytes) / 10);
-  return power > 0 ? `${(bytes / 1024 ** power).toFixed(1)} ${" KMGTP"[power]}iB` : `${bytes} B`;
+  return `${(bytes / 1024 ** power).toFixed(1)} ${SIZE_UNITS[power]}`;
 }
 
-/** @param {number} n @param {string} noun */
-export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+/**
+ * @param {number} count
+ * @param {string} noun in the singular
+ */
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,78 +1,150 @@
+// The part of a key's or a folder's page that lists its changes, newest first.
+//
+// A folder's list follows the journal. It never moves while somebody is reading it, though:
+// new changes then wait behind a button.
+
 import { link } from "./address.js";
-import { call, find, scopeFields } from "./api.js";
-import { field, label } from "./bytes.js";
-import { comparison, draftOf } from "./diff.js";
-import { button, buttonFor, code, el, empty, fill, muted, stack } from "./dom.js";
-import { allowMissing, hasCode } from "./errors.js";
-import { poll, show } from "./loading.js";
-import { revert } from "./revert.js";
-import { moment } from "./time.js";
+import { call, scopeFields } from "./api.js";
+import { bytesOf } from "./bytes.js";
+import { button, el, empty, fill, focusFirst, heading, muted, stack } from "./dom.js";
+import { hasCode, messageOf } from "./errors.js";
+import { eventRow } from "./eventrow.js";
+import { EventReader } from "./events.js";
+import { journalLink } from "./journals.js";
+import { later, poll, show } from "./loading.js";
+import { askForTime } from "./revert.js";
 
-const PAGE = 20;
-const MOST_SHOWN = 1000;
+// A list of more changes than this takes several requests to read again, so that waits for the button too.
+const MOST_CHANGES_RENEWED = 100;
+const STARTING_POLL_MS = 10_000;
 
-/** @param {Bytes} key @param {Entry | undefined} entry @param {number} revision at which the key had it */
-async function whole(key, entry, revision) {
-  if (!entry) return undefined;
-  const full = field(entry, "value").length === entry.size ? entry : await find(key, revision);
-  if (!full) throw new Error("This value is large and has expired, so it cannot be fetched.");
-  return draftOf(full);
+/**
+ * Says that no one journal covers a scope, and where history may be found instead.
+ * @param {Scope} scope
+ * @param {Rights} rights
+ * @returns {Promise<Child[]>}
+ */
+async function noJournalNote({ prefix }, { isAdmin }) {
+  const noHistory = "No journal covers this, so no history is kept. ";
+  const create = isAdmin && link({ view: "journals" }, "Create a journal");
+  if (prefix === undefined) return [muted(noHistory, create)];
+  // Only an admin may list the journals.
+  if (!isAdmin) return [muted("No journal covers this as a whole. A folder inside it may have a history of its own.")];
+
+  const { journals } = await call("journal.list");
+  const below = journals.filter((journal) => bytesOf(journal, "prefix").startsWith(prefix));
+  if (below.length === 0) return [muted(noHistory, create)];
+  const links = below.map((journal) => el("li", {}, journalLink(journal)));
+  return [muted("History is kept only for these parts of it:"), el("ul", { className: "journals" }, ...links)];
 }
 
-/** @param {Change} change @param {Scope} scope @param {Pane} pane */
-function item(change, scope, pane) {
-  const { revision, entry, previous } = change;
-  const key = field(change, "key");
-  const verb = !entry ? "deleted" : change.kind === "touch" ? "expiry set" : previous ? "changed" : "created";
-  const body = stack();
-  const details = el("details", {}, el("summary", { ariaLabel: `Revision ${revision} of ${label(key)}` },
-    !scope.key && code(key), ` ${verb} by ${change.by} `, el("span", { className: "muted" }, `${moment(change.at)} · revision ${revision}`)), body);
-  details.ontoggle = () => details.open && show(body, async () => [
-    change.erased ? muted("The values of this change were erased.")
-      : comparison(await whole(key, previous, revision - 1), await whole(key, entry, revision), ["Before", "After"]),
-    !scope.key && link({ view: "keys", key }, "Open this key"),
-  ]);
-  return el("li", {}, details, pane.rights.canWrite && buttonFor("Revert", `to before revision ${revision}`, () => revert(scope, revision - 1, pane)));
+/**
+ * Returns the rows of a scope's history, with the button that adds older ones.
+ * @param {Scope} scope
+ * @param {Pane} pane
+ * @param {Element} section that they are for
+ */
+async function eventList(scope, pane, section) {
+  const reader = new EventReader(scope);
+  const rows = el("ul", { className: "changes" });
+  const footer = el("div");
+  let hasOlderRows = false;
+
+  /**
+   * Returns what the footer then shows.
+   * @param {import("./events.js").JournalEvent[]} events
+   * @returns {Child[]}
+   */
+  function append(events) {
+    const added = events.map((event) => eventRow(event, scope, pane));
+    rows.append(...added);
+    if (footer.matches(":focus-within")) focusFirst(added[0], "summary");
+    if (reader.hasMore) return [button("Older changes", showOlder)];
+    return [rows.childElementCount === 0 && empty("No change is recorded.")];
+  }
+
+  const nextPage = () => reader.nextPage(() => section.isConnected);
+  function showOlder() {
+    hasOlderRows = true;
+    show(footer, async () => append(await nextPage()));
+  }
+
+  const firstPage = await nextPage();
+  fill(footer, ...append(firstPage));
+  const changeCount = firstPage.reduce((sum, event) => sum + event.count, 0);
+
+  function mustStayStill() {
+    const isInUse = rows.matches(":hover, :focus-within, :has([open])") || document.querySelector("dialog") !== null;
+    const isScrolledInto = rows.getBoundingClientRect().top < 0;
+    return isInUse || isScrolledInto || hasOlderRows || changeCount > MOST_CHANGES_RENEWED;
+  }
+  return { parts: [rows, footer], latest: firstPage.at(0)?.newest, mustStayStill };
 }
 
-/** Returns the section with a scope's changes. A prefix's go on arriving.
- * @param {Scope} scope @param {Pane} pane @param {(last: Change) => void} [tell] */
-export function historyOf(scope, pane, tell) {
-  const fields = { ...scopeFields(scope), values: true };
+/**
+ * Returns the section with a scope's changes.
+ * @param {Scope} scope
+ * @param {Pane} pane
+ * @param {(latest: Change) => void} [tellLatest]
+ */
+export function historyOf(scope, pane, tellLatest) {
   const section = stack();
-  async function render() {
-    const [list, footer, status] = [el("ul", { className: "changes" }), el("div"), el("div")];
-    /** @param {Replies["history"]} page @returns {Child[]} */
-    function append({ changes, cursor }) {
-      const items = changes.map((change) => item(change, scope, pane));
-      list.append(...items);
-      if (footer.matches(":focus-within")) items[0]?.querySelector("summary")?.focus();
-      const older = () => show(footer, async () => append(await call("history", { ...fields, limit: PAGE, cursor })));
-      return [cursor ? button("Older changes", older) : list.childElementCount === 0 && empty("No change is recorded.")];
+  const renew = () => show(section, render, { quietly: true });
+
+  async function keyHistory() {
+    const list = await eventList(scope, pane, section);
+    if (list.latest) tellLatest?.(list.latest);
+    return [el("h2", {}, "History"), ...list.parts];
+  }
+
+  async function folderHistory() {
+    // The place to follow from is taken first, so that no change falls between it and the list.
+    let { cursor } = await call("changes", scopeFields(scope));
+    const list = await eventList(scope, pane, section);
+    const status = el("div");
+    const showNew = button("Show new", renew, "primary unneeded");
+    let isBehind = false;
+
+    async function hasNewChanges() {
+      try {
+        const page = await call("changes", { ...scopeFields(scope), cursor, limit: 1 });
+        cursor = page.cursor;
+        return page.changes.length > 0;
+      } catch (error) {
+        // The journal was dropped, or trimmed past the cursor.
+        if (hasCode(error, "gone")) return true;
+        throw error;
+      }
     }
 
-    // The place to follow from is taken first, so that no change falls between the two.
-    let cursor = scope.key ? "" : (await call("changes", fields).catch(allowMissing))?.cursor;
-    const recent = cursor !== undefined && await call("history", { ...fields, limit: PAGE }).catch(allowMissing);
-    if (!recent) return [muted("No journal covers this, so no history is kept. ", pane.rights.isAdmin && link({ view: "journals" }, "Create a journal"))];
-    const [last] = recent.changes;
-    if (last) tell?.(last);
-    fill(footer, ...append(recent));
-    const restart = () => void show(section, render, true);
-    const next = () => call("changes", { ...fields, cursor }).catch((error) => (hasCode(error, "gone") ? restart() : Promise.reject(error)));
-    const follow = poll(status, next, (page) => {
-      if (!page) return;
-      cursor = page.cursor;
-      const fresh = page.changes.filter((change) => !last || change.revision > last.revision);
-      list.prepend(...fresh.reverse().map((change) => item(change, scope, pane)));
-      if (fresh.length > 0) footer.querySelector(".empty")?.remove();
-      // Far behind, or with a long list, it is better to start again from the newest.
-      if (page.more || (fresh.length > 0 && list.childElementCount > MOST_SHOWN)) restart();
-      return true;
-    });
-    if (!scope.key) follow();
-    return [el("h2", {}, scope.key ? "History" : "Recent changes"), !scope.key && status, list, footer];
+    async function catchUp() {
+      isBehind ||= await hasNewChanges();
+      if (!isBehind) return;
+      if (list.mustStayStill()) {
+        showNew.classList.remove("unneeded");
+      } else {
+        await renew();
+      }
+    }
+
+    // The next change may come at any moment, so it is always due soon.
+    const follow = poll(status, catchUp, () => true);
+    follow();
+    const revertToTime = pane.rights.canWrite && button("Revert to a time", () => askForTime(scope, pane));
+    return [heading(el("h2", {}, "Recent changes"), showNew, revertToTime), ...list.parts, status];
   }
+
+  async function render() {
+    try {
+      return await (scope.key ? keyHistory() : folderHistory());
+    } catch (error) {
+      if (hasCode(error, "not_found")) return noJournalNote(scope, pane.rights);
+      if (!hasCode(error, "journal_not_ready")) throw error;
+      later(section, STARTING_POLL_MS, renew);
+      return [muted(messageOf(error))];
+    }
+  }
+
   show(section, render);
   return section;
 }

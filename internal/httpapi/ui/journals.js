@@ -1,37 +1,86 @@
+// The Journals view, for admins: the list of journals, and the form for a new one.
+// What a journal has recorded shows in the Keys view, through history.js.
+
 import { link } from "./address.js";
 import { call } from "./api.js";
-import { field } from "./bytes.js";
-import { badge, buttonFor, card, code, el, empty, input, labelled, muted, reveal, row, table } from "./dom.js";
-import { confirmThen, form, submitButton } from "./form.js";
+import { bytesOf } from "./bytes.js";
+import { confirmWrite } from "./dialog.js";
+import { badge, buttonFor, card, el, empty, input, labelled, muted, pathName, reveal, row, table } from "./dom.js";
+import { form, submitButton } from "./form.js";
 import { poll, update } from "./loading.js";
+import { base64Of } from "./spelling.js";
 import { readDuration } from "./time.js";
 
-/** @returns {View} */
-export function journalsView() {
-  const [status, list] = [el("div"), el("div")];
-  /** @param {string} name */
-  const drop = (name) => confirmThen("Drop journal", async () => void (await call("journal.drop", { name }).finally(refresh)),
-    `Drop the journal ${name}? Its history is lost. The keys stay.`);
+/**
+ * Leads to the folder that a journal covers.
+ * @param {Journal} journal
+ */
+export function journalLink(journal) {
+  const prefix = bytesOf(journal, "prefix");
+  return link({ view: "keys", prefix }, pathName(prefix));
+}
 
-  const refresh = poll(status, () => call("journal.list"), ({ journals }) => {
-    update(list, journals.length === 0 ? empty("There are no journals yet. Create one below to keep the history of a prefix.")
-      : table(["Name", "Prefix", "Keeps", "Revision", "State", "Actions"], journals.map((journal) => [
-        journal.name, link({ view: "keys", prefix: field(journal, "prefix") }, code(field(journal, "prefix"))), journal.keep,
-        String(journal.revision), badge(journal.state), buttonFor("Drop", journal.name, () => drop(journal.name), "danger"),
-      ])));
-    return journals.some((journal) => journal.state !== "ready");
-  });
-
+/**
+ * @param {() => unknown} refresh
+ * @param {Element} list
+ */
+function createForm(refresh, list) {
   const name = input({ required: true, placeholder: "config" });
   const prefix = input({ name: "prefix", placeholder: "empty for all keys" });
   const keep = input({ name: "keep", placeholder: "30 d; or never" });
-  const create = form(async () => {
-    await call("journal.create", { name: name.value.trim(), prefix: prefix.value, keep: readDuration(keep) }).finally(refresh);
-    create.reset();
+
+  async function create() {
+    const definition = { name: name.value.trim(), prefix64: base64Of(prefix), keep: readDuration(keep) };
+    await call("journal.create", definition).finally(refresh);
+    element.reset();
     reveal(list);
-  },
-  row(labelled("Name", name), labelled("Key prefix", prefix), labelled("Forget changes after", keep)),
-  muted("Writes under one journal take turns. Once a store has had a journal, releases without journals cannot open it."),
-  submitButton("Create journal"));
-  return { enter: refresh, parts: [card("Journals", status, list), card("New journal", create)] };
+  }
+
+  const element = form(
+    create,
+    row(labelled("Name", name), labelled("Key prefix", prefix), labelled("Forget changes after", keep)),
+    muted(
+      "Writes under one journal take turns. Once a store has had a journal, releases without journals cannot open it.",
+    ),
+    row(submitButton("Create journal", "Creating…")),
+  );
+  return element;
+}
+
+/** @returns {View} */
+export function journalsView() {
+  const status = el("div");
+  const list = el("div");
+
+  /** @param {string} name */
+  function drop(name) {
+    confirmWrite({
+      verb: "Drop journal",
+      busyText: "Dropping…",
+      question: [`Drop the journal ${name}? Its history is lost. The keys stay.`],
+      async action() {
+        await call("journal.drop", { name }).finally(refresh);
+      },
+    });
+  }
+
+  /** @param {Journal} journal */
+  function cellsOf(journal) {
+    const { name, keep, revision, state } = journal;
+    const dropButton = buttonFor("Drop", name, () => drop(name), "danger");
+    return [name, journalLink(journal), keep, String(revision), badge(state), dropButton];
+  }
+
+  /** @param {Replies["journal.list"]} reply */
+  function draw({ journals }) {
+    if (journals.length === 0) {
+      update(list, empty("There are no journals yet. Create one below to keep the history of a prefix."));
+    } else {
+      update(list, table(["Name", "Prefix", "Keeps", "Revision", "State", "Actions"], journals.map(cellsOf)));
+    }
+    return journals.some((journal) => journal.state !== "ready");
+  }
+
+  const refresh = poll(status, () => call("journal.list"), draw);
+  return { enter: refresh, parts: [card("Journals", status, list), card("New journal", createForm(refresh, list))] };
 }

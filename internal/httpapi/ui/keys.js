@@ -1,60 +1,116 @@
-import { arrive, go, here, href, mayLeave } from "./address.js";
-import { fromText, label, toText } from "./bytes.js";
-import { button, el, empty, input, labelled, reveal, row } from "./dom.js";
+// The Keys view: the tree on one side, and on the other the page of the key or the folder that the address names.
+
+import { arrive, currentAddress, go, href, mayLeave } from "./address.js";
+import { findEntry } from "./api.js";
+import { button, el, empty, fill, focusFirst, heading, input, labelled, reveal, row } from "./dom.js";
+import { noteQuestion } from "./echo.js";
 import { editor } from "./editor.js";
 import { entryPage } from "./entry.js";
 import { folderPage } from "./folder.js";
 import { submitButton } from "./form.js";
 import { show } from "./loading.js";
-import { tree } from "./tree.js";
+import { isFolder } from "./paths.js";
+import { readSpelling, spell } from "./spelling.js";
+import { KeyTree } from "./tree.js";
 
-/** @param {Rights} rights @returns {View} */
+/**
+ * @param {Address} address
+ * @param {Pane} pane
+ */
+function pageOf({ key, prefix }, pane) {
+  if (key) return entryPage(key, pane);
+  if (prefix !== undefined) return folderPage(prefix, pane);
+  return [empty("Choose a key to see its value, or Open a folder to see its size and changes.")];
+}
+
+/**
+ * Tells whether what was typed as a prefix is a whole key.
+ * @param {Bytes} prefix
+ */
+async function isWholeKey(prefix) {
+  if (isFolder(prefix)) return false;
+  // If the store refuses or fails, listing the prefix will say why.
+  const entry = await findEntry(prefix).catch(() => undefined);
+  return entry !== undefined;
+}
+
+/**
+ * @param {Rights} rights
+ * @returns {View}
+ */
 export function keysView(rights) {
+  const prefixBox = input({ type: "search", placeholder: "users:" });
+  const tree = new KeyTree(rights);
+  const reportPlace = el("div", { className: "report" });
   const detail = el("section", { className: "card detail", ariaLabel: "Entry", tabIndex: -1 });
-  const filter = input({ type: "search", placeholder: "users:" });
-  const keys = tree(rights);
+  /** The prefix whose keys the tree shows. */
   let root = "";
-  let rootAsShown = "";
-  /** Only what lies on the way to it is listed again. @type {Bytes | undefined} */
-  let written;
+  /**
+   * The write that the next visit comes from.
+   * @type {{path: Bytes, report?: HTMLElement} | undefined}
+   */
+  let lastWrite;
 
   /** @param {Address} address */
-  async function enter({ key, prefix }) {
+  async function enter(address) {
+    const { key, prefix } = address;
+    const write = lastWrite;
+    lastWrite = undefined;
     root = prefix ?? rights.prefix;
-    filter.value = toText(root) ?? label(root);
-    rootAsShown = filter.value;
-    keys.show(root, key, written);
-    written = undefined;
-    const page = key ? () => entryPage(key, pane) : prefix === undefined ? null : () => folderPage(prefix, pane);
-    if (page) detail.focus({ preventScroll: true });
-    await show(detail, page ?? (() => [empty("Choose a key to see its value, or Open a folder to see its size and changes.")]));
-    if (key) reveal(detail);
+    prefixBox.value = spell(root);
+    tree.show(root, key, write?.path);
+
+    fill(reportPlace, write?.report);
+    if (write?.report) noteQuestion();
+    if (key || prefix !== undefined) detail.focus({ preventScroll: true });
+    await show(detail, () => pageOf(address, pane));
+    if (write?.report) {
+      reveal(reportPlace);
+    } else if (key) {
+      reveal(detail);
+    }
   }
 
   /** @type {Pane} */
   const pane = {
     rights,
-    reload: () => arrive(href({ ...here(), view: "keys" })),
-    changed(path, next) {
-      written = path;
-      arrive(href({ view: "keys", prefix: path.startsWith(root) ? here().prefix : undefined, key: next }));
+    reload() {
+      arrive(href({ ...currentAddress(), view: "keys" }));
+    },
+    changed(path, { show: key, report }) {
+      lastWrite = { path, report };
+      const isInTree = path.startsWith(root);
+      arrive(href({ view: "keys", prefix: isInTree ? currentAddress().prefix : undefined, key }));
     },
     async edit(form) {
-      await show(detail, () => [form], true);
-      form.querySelector(/** @type {"input"} */ ("input, textarea:enabled"))?.focus();
+      // Its Undo would leave the page, and so the draft.
+      fill(reportPlace);
+      await show(detail, () => [form], { quietly: true });
+      focusFirst(form, "input, textarea:enabled");
     },
   };
-  const create = async () => (await mayLeave()) && pane.edit(editor(root, undefined, pane));
-  /** @param {Event} event */
-  const browse = (event) => {
-    event.preventDefault();
-    go(href({ view: "keys", prefix: filter.value === rootAsShown ? root : fromText(filter.value) }));
-  };
 
-  return { enter, parts: [el("div", { className: "split" },
-    el("section", { className: "card", ariaLabel: "Keys" },
-      el("div", { className: "row heading" }, el("h1", {}, "Keys"), rights.canWrite && button("New key", create, "primary")),
-      el("form", { onsubmit: browse }, row(labelled("Prefix", filter), submitButton("Browse", ""))),
-      keys.element),
-    detail)] };
+  async function createKey() {
+    if (await mayLeave()) pane.edit(editor(root, undefined, pane));
+  }
+
+  /** @param {Event} event */
+  async function browse(event) {
+    event.preventDefault();
+    const origin = location.hash;
+    const prefix = readSpelling(prefixBox.value);
+    const key = (await isWholeKey(prefix)) ? prefix : undefined;
+    const hasMovedOn = location.hash !== origin;
+    if (!hasMovedOn) go(href({ view: "keys", prefix, key }));
+  }
+
+  const browser = el(
+    "section",
+    { className: "card", ariaLabel: "Keys" },
+    heading(el("h1", {}, "Keys"), rights.canWrite && button("New key", createKey, "primary")),
+    el("form", { onsubmit: browse }, row(labelled("Prefix", prefixBox), submitButton("Browse", "", ""))),
+    tree.element,
+  );
+  const side = el("div", { className: "stack" }, reportPlace, detail);
+  return { enter, parts: [el("div", { className: "split" }, browser, side)] };
 }

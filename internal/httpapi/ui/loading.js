@@ -1,60 +1,113 @@
-// Reads. Of two that overlap in one place, only the later is shown.
+// Reads. Each fills a place on the page, with its result or with its error and a way to try again.
+// Of two reads that overlap in one place, only the later is shown.
 
 import { button, el, fill, stack } from "./dom.js";
 import { errorNotice, hasCode } from "./errors.js";
 
-/** @type {WeakMap<Element, object>} */
-const latest = new WeakMap();
+const QUICK_POLL_MS = 2000;
+const SLOW_POLL_MS = 10_000;
 
-/** @param {Element} place @returns {() => boolean} whether nothing has claimed the place since */
+/**
+ * The latest read of each place.
+ * @type {WeakMap<Element, symbol>}
+ */
+const latestRead = new WeakMap();
+
+/**
+ * @param {Element} place
+ * @returns {() => boolean} whether no other read has claimed the place since
+ */
 function claim(place) {
-  const turn = {};
-  latest.set(place, turn);
-  return () => latest.get(place) === turn;
+  const read = Symbol();
+  latestRead.set(place, read);
+  return () => latestRead.get(place) === read;
 }
 
-const loading = () => el("p", { className: "empty", role: "status" }, "Loading…");
+function loadingNote() {
+  return el("p", { className: "empty", role: "status" }, "Loading…");
+}
 
-/** Fills a place with what `render` makes, or with its error.
- * @param {HTMLElement} place @param {(isCurrent: () => boolean) => Promise<Child[]> | Child[]} render
- * @param quietly keeps the old content meanwhile */
-export async function show(place, render, quietly = false) {
+/**
+ * Fills a place with what `render` makes. With `quietly`, the old content stays meanwhile.
+ * @param {HTMLElement} place
+ * @param {(isCurrent: () => boolean) => Promise<Child[]> | Child[]} render
+ */
+export async function show(place, render, { quietly = false } = {}) {
   const isCurrent = claim(place);
-  if (!quietly) fill(place, loading());
+  if (!quietly) fill(place, loadingNote());
   let children;
   try {
     children = await render(isCurrent);
   } catch (error) {
-    children = [errorNotice(error, button("Try again", () => show(place, render)))];
+    const retry = button("Try again", () => show(place, render));
+    children = [errorNotice(error, retry)];
   }
   if (isCurrent()) fill(place, ...children);
 }
 
-/** Fills a place unless it would look the same, which spares a selection or a click under way.
- * @param {HTMLElement} place @param {Child[]} children */
-export function update(place, ...children) {
-  const fresh = stack(...children).childNodes;
-  if (fresh.length !== place.childNodes.length || [...fresh].some((node, i) => !node.isEqualNode(place.childNodes[i]))) fill(place, ...fresh);
+/**
+ * Empties a place, which a read under way then leaves alone.
+ * @param {HTMLElement} place
+ */
+export function clear(place) {
+  claim(place);
+  fill(place);
 }
 
-/** Returns a function that loads and draws, and goes on doing so while `status`, where a failure is told, can be seen.
- * @template T @param {HTMLElement} status @param {() => Promise<T>} load
- * @param {(data: T) => boolean | void} draw returns true if a change is due soon */
+/**
+ * Fills a place unless it would look the same, which spares a selection or a click under way.
+ * @param {HTMLElement} place
+ * @param {Child[]} children
+ */
+export function update(place, ...children) {
+  const fresh = [...stack(...children).childNodes];
+  const old = place.childNodes;
+  const isSame = fresh.length === old.length && fresh.every((node, i) => node.isEqualNode(old[i]));
+  if (!isSame) fill(place, ...fresh);
+}
+
+/**
+ * Runs a read after a delay, if its place is still on the page. On AWS each request is paid for,
+ * so it waits on while nobody can see the tab.
+ * @param {Element} place
+ * @param {number} delayMs
+ * @param {() => unknown} read
+ */
+export function later(place, delayMs, read) {
+  setTimeout(() => {
+    if (!place.isConnected) return;
+    if (document.hidden) {
+      later(place, delayMs, read);
+    } else {
+      read();
+    }
+  }, delayMs);
+}
+
+/**
+ * Returns a function that loads and draws, and goes on doing so for as long as `status` is on the page.
+ * @template T
+ * @param {HTMLElement} status where a failure is told
+ * @param {() => Promise<T>} load
+ * @param {(data: T) => boolean | void} draw returns true if a change is due soon
+ */
 export function poll(status, load, draw) {
-  fill(status, loading());
-  return async function refresh() {
+  async function refresh() {
     const isCurrent = claim(status);
-    let isDueSoon = true;
+    const refreshUnlessReplaced = () => isCurrent() && refresh();
     try {
       const data = await load();
       if (!isCurrent()) return;
-      isDueSoon = Boolean(draw(data));
+      const isDueSoon = draw(data);
       fill(status);
+      later(status, isDueSoon ? QUICK_POLL_MS : SLOW_POLL_MS, refreshUnlessReplaced);
     } catch (error) {
-      if (isCurrent()) update(status, errorNotice(error, button("Try again", refresh)));
-      if (hasCode(error, "unauthorized")) return;
+      if (!isCurrent()) return;
+      update(status, errorNotice(error, button("Try again", refresh)));
+      if (!hasCode(error, "unauthorized")) later(status, QUICK_POLL_MS, refreshUnlessReplaced);
     }
-    const later = () => setTimeout(() => isCurrent() && status.isConnected && (document.hidden ? later() : refresh()), isDueSoon ? 2000 : 10_000);
-    later();
-  };
+  }
+
+  fill(status, loadingNote());
+  return refresh;
 }

@@ -1,119 +1,189 @@
-// Signs in, and shows the view that the address names.
+// Where the console starts: it signs in, and then shows the view that the address names.
+//
+// The views are keys.js, ring.js, indexes.js, journals.js and tokens.js. In all of them, reads go through
+// loading.js, writes through form.js, and moves through address.js.
 
-import { hasDraft, here, link, mayLeave, watchMoves } from "./address.js";
-import { call, hasToken, health, setToken } from "./api.js";
-import { field, label } from "./bytes.js";
-import { button, el, fill, input, labelled, muted, notice } from "./dom.js";
-import { hasCode } from "./errors.js";
-import { form, modal, submitButton } from "./form.js";
+import { currentAddress, hasDraft, link, mayLeave, watchMoves } from "./address.js";
+import { call, forgetToken, hasToken, health, setToken } from "./api.js";
+import { bytesOf } from "./bytes.js";
+import { dismissConfirmations, openDialog } from "./dialog.js";
+import { button, el, fill, input, labelled, muted, notice, row } from "./dom.js";
+import { dropEchoes } from "./echo.js";
+import { asksForSetUp, hasCode, messageOf } from "./errors.js";
+import { form, submitButton } from "./form.js";
 import { indexesView } from "./indexes.js";
 import { journalsView } from "./journals.js";
 import { keysView } from "./keys.js";
 import { show } from "./loading.js";
 import { ringView } from "./ring.js";
+import { spell } from "./spelling.js";
 import { tickCountdowns } from "./time.js";
 import { tokensView } from "./tokens.js";
 
+/** @typedef {{id: string, title: string, build: (rights: Rights) => View, needsAdmin?: boolean}} ViewKind */
+
+/** @type {ViewKind[]} */
+const VIEWS = [
+  { id: "keys", title: "Keys", build: keysView },
+  { id: "ring", title: "Ring", build: ringView },
+  { id: "indexes", title: "Indexes", build: indexesView },
+  { id: "journals", title: "Journals", build: journalsView, needsAdmin: true },
+  { id: "tokens", title: "Tokens", build: tokensView, needsAdmin: true },
+];
+
+const MEMORY_WARNING =
+  "This store is in memory: its keys are lost when the process stops, and each Lambda container has its own. " +
+  "Use the disk or dynamodb store to keep them.";
+const WHICH_TOKEN = "Use a token from whoever runs this store, or its admin token. It is kept for this tab only.";
+const TOKEN_ENDED = "The token has expired or was revoked. Enter another, then repeat your last action.";
+
 /** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
 const main = byId("main");
 
-/** @type {Rights | undefined} */
-let rights;
-/** @type {Map<string, View>} */
-const built = new Map();
+/**
+ * The views share this object, so they see a later sign-in.
+ * @type {Rights}
+ */
+const rights = { name: "", prefix: "", canWrite: false, isAdmin: false };
+let isSignedIn = false;
+/** @type {Map<ViewKind, View>} */
+const builtViews = new Map();
 /** @type {View | undefined} */
-let current;
+let shownView;
 
-/** @param {boolean} keepsView renews the navigation alone */
-function route(keepsView = false) {
-  if (!rights) return;
-  /** @type {Record<string, (rights: Rights) => View>} */
-  const views = { Keys: keysView, Ring: ringView, Indexes: indexesView, ...(rights.isAdmin && { Journals: journalsView, Tokens: tokensView }) };
-  const name = Object.keys(views).find((name) => name.toLowerCase() === here().view) ?? "Keys";
-  fill(byId("views"), ...Object.keys(views).map((other) =>
-    Object.assign(link({ view: other.toLowerCase() }, other), { ariaCurrent: other === name ? "page" : null })));
-  document.title = `${name} · ringkv`;
-  if (keepsView) return;
-  document.querySelector(/** @type {"dialog"} */ (".question"))?.close();
-  const view = built.get(name) ?? views[name](rights);
-  built.set(name, view);
-  if (view !== current) {
+/** Draws the links to the views that the token may use, and returns the one that the address names. */
+function drawNavigation() {
+  const offered = VIEWS.filter((kind) => rights.isAdmin || !kind.needsAdmin);
+  const wanted = offered.find((kind) => kind.id === currentAddress().view) ?? offered[0];
+  const links = offered.map((kind) => link({ view: kind.id }, kind.title));
+  links[offered.indexOf(wanted)].ariaCurrent = "page";
+  fill(byId("views"), ...links);
+  document.title = `${wanted.title} · ringkv`;
+  return wanted;
+}
+
+function showView() {
+  if (!isSignedIn) return;
+  dismissConfirmations();
+  const kind = drawNavigation();
+  const view = builtViews.get(kind) ?? kind.build(rights);
+  builtViews.set(kind, view);
+  if (view !== shownView) {
     fill(main, ...view.parts);
-    if (current) main.focus({ preventScroll: true });
+    if (shownView) main.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
-  current = view;
-  view.enter(here());
+  shownView = view;
+  view.enter(currentAddress());
 }
 
-/** @param {Token} caller */
+async function signOut() {
+  if (!(await mayLeave())) return;
+  // With the draft gone, the browser does not ask about it again.
+  main.replaceChildren();
+  forgetToken();
+  location.reload();
+}
+
+/**
+ * Takes on the rights of a token.
+ * @param {Replies["whoami"]} caller
+ */
 function admit(caller) {
   const { name, access } = caller;
-  const prefix = field(caller, "prefix");
-  const granted = { name, prefix, canWrite: access !== "read", isAdmin: access === "admin" };
-  if (JSON.stringify({ ...rights, name }) !== JSON.stringify(granted)) built.clear();
-  rights = Object.assign(rights ?? granted, granted);
-  const scope = prefix ? `${access} on ${label(prefix)}` : access;
-  const signOut = async () => {
-    if (!(await mayLeave())) return;
-    main.replaceChildren();
-    setToken(null);
-    location.reload();
-  };
-  fill(byId("account"), muted(name.startsWith("(") ? scope : `${name}: ${scope}`), hasToken() && button("Sign out", signOut));
+  const prefix = bytesOf(caller, "prefix");
+  const canWrite = access !== "read";
+  const isAdmin = access === "admin";
+  // A view offers only what the token that it was built for may do.
+  if (prefix !== rights.prefix || canWrite !== rights.canWrite || isAdmin !== rights.isAdmin) builtViews.clear();
+  Object.assign(rights, { name, prefix, canWrite, isAdmin });
+  isSignedIn = true;
+
+  const scope = prefix ? `${access} on ${spell(prefix)}` : access;
+  const isBuiltIn = name.startsWith("(");
+  fill(byId("account"), muted(isBuiltIn ? scope : `${name}: ${scope}`), hasToken() && button("Sign out", signOut));
 }
 
-/** @param {() => void} then @param {string} reason */
-function tokenForm(then, reason) {
+/**
+ * @param {string} reason
+ * @param {() => void} whenSignedIn
+ */
+function signInForm(reason, whenSignedIn) {
+  // A header can carry printable ASCII only.
   const token = input({ type: "password", required: true, pattern: " *[!-~][ -~]*" });
-  const signIn = async () => {
+  async function signIn() {
     setToken(token.value.trim());
     try {
       admit(await call("whoami"));
     } catch (error) {
-      setToken(null);
+      forgetToken();
       throw error;
     }
-    then();
-  };
-  setTimeout(() => token.focus());
-  return form(signIn, el("h1", {}, "Enter a token"), muted(reason), labelled("Token", token), submitButton("Sign in"));
-}
-
-async function start() {
-  const [status, caller] = await Promise.all([health(), call("whoami").catch((/** @type {Error} */ error) => error)]);
-  fill(byId("warning"), status.store === "memory" && notice("warning",
-    "This store is in memory: its keys are lost when the process stops, and each Lambda container has its own. Use the disk or dynamodb store to keep them."));
-  if (caller instanceof Error) {
-    if (!hasCode(caller, "unauthorized")) throw caller;
-    const reason = hasToken() || caller.message.includes("KV_ADMIN") ? caller.message
-      : "Use the admin token from make deploy, or one made with it. It is kept for this tab only.";
-    setToken(null);
-    return [el("section", { className: "card narrow" }, tokenForm(route, reason))];
+    whenSignedIn();
   }
-  admit(caller);
-  route();
-  return [];
+  setTimeout(() => token.focus());
+  return form(
+    signIn,
+    el("h1", {}, "Enter a token"),
+    muted(reason),
+    labelled("Token", token),
+    row(submitButton("Sign in", "Signing in…")),
+  );
 }
 
-// A token that ends midway is asked for over the page, so that unsaved text stays.
-window.addEventListener("unauthorized", () => {
-  if (document.querySelector("[type=password]")) return;
-  const resume = () => {
+/** Asks for another token over the page, so that unsaved text stays. */
+function signInAgain() {
+  const isAskingAlready = document.querySelector("[type=password]") !== null;
+  if (isAskingAlready) return;
+
+  function resume() {
     dialog.close("done");
     for (const error of document.querySelectorAll(".unauthorized")) {
-      error.querySelector("button")?.click();
+      const retry = error.querySelector("button");
+      retry?.click();
       error.remove();
     }
-    route(built.size > 0 || hasDraft());
-  };
-  const dialog = modal("Enter a token", tokenForm(resume, "The token has expired or was revoked. Enter another, then repeat your last action."));
-});
+    const hasSameRights = builtViews.size > 0;
+    if (hasSameRights || hasDraft()) {
+      drawNavigation();
+    } else {
+      showView();
+    }
+  }
+  const dialog = openDialog("Enter a token", signInForm(TOKEN_ENDED, resume));
+}
 
-window.addEventListener("arrive", () => route());
+async function warnOfMemory() {
+  const { store } = await health();
+  fill(byId("warning"), store === "memory" && notice("warning", MEMORY_WARNING));
+}
+
+/** Shows the first view, or returns the form to sign in with. */
+async function start() {
+  const [warning, caller] = await Promise.allSettled([warnOfMemory(), call("whoami")]);
+  if (warning.status === "rejected") throw warning.reason;
+  if (caller.status === "fulfilled") {
+    admit(caller.value);
+    showView();
+    return [];
+  }
+  if (!hasCode(caller.reason, "unauthorized")) throw caller.reason;
+  const refusal = messageOf(caller.reason);
+  const reason = hasToken() || asksForSetUp(refusal) ? refusal : WHICH_TOKEN;
+  forgetToken();
+  return [el("section", { className: "card narrow" }, signInForm(reason, showView))];
+}
+
+window.addEventListener("unauthorized", signInAgain);
+window.addEventListener("arrive", showView);
+dropEchoes();
 watchMoves();
 setInterval(tickCountdowns, 1000);
+
 const opening = el("div");
 fill(main, opening);
 show(opening, start);

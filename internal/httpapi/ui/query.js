@@ -1,109 +1,172 @@
-import { link } from "./address.js";
+// The Query form. Its boxes follow the definition of the index that is named, where the token may read that.
+// An index can be dropped or made again at any time, so the form is told whenever the definitions have been read.
+
 import { call } from "./api.js";
 import { readConditions } from "./bounds.js";
-import { field, toText } from "./bytes.js";
-import { button, card, code, el, empty, fill, input, labelled, muted, reveal, row, select, stack, table } from "./dom.js";
+import { card, el, fill, input, labelled, muted, notice, options, reveal, row, select, stack } from "./dom.js";
+import { messageOf } from "./errors.js";
 import { form, submitButton } from "./form.js";
-import { counted } from "./format.js";
-import { valueOf, withRaw } from "./json.js";
-import { show } from "./loading.js";
+import { clear } from "./loading.js";
+import { showResults } from "./results.js";
 
-const PREVIEW = 300;
-// For a token that cannot see an index's definition.
-const ANY_FIELDS = { "": "the only one", 0: "first of several", 1: "second", 2: "third", 3: "fourth" };
+// The value of Field is the number of fields before the matched one, or this if the index has no other.
+const ONLY_FIELD = "";
+const UNKNOWN_FIELDS = { [ONLY_FIELD]: "the only one", 0: "first of several", 1: "second", 2: "third", 3: "fourth" };
+const TYPES_HINT = '42 and true are a number and a boolean; write "42" for the text.';
+
+/**
+ * @typedef {object} Definitions
+ * @property {(name: string) => Index | undefined} find
+ * @property {() => unknown} refresh reads them again, and then calls the form's `followDefinitions`
+ */
 
 /** @param {Index} [index] */
-export const pathsOf = (index) => index?.fields ?? (index?.field ? [index.field] : []);
-
-/** @param {string} text */
-const preview = (text) => el("code", {}, text.length > PREVIEW ? text.slice(0, PREVIEW) + "…" : text);
-
-/** Shows a query's records a page at a time, under their count.
- * @param {HTMLElement} place @param {(fields: object) => Promise<Replies["query"]>} ask @param {string[]} paths */
-function showResults(place, ask, paths) {
-  const [total, list, footer] = [el("div", { role: "status" }), el("div"), el("div")];
-  /** @type {Child[][]} */
-  const rows = [];
-  /** @param {number} sum @param {string} [cursor] @returns {unknown} */
-  const count = (sum, cursor) => show(total, async () => {
-    const part = await ask({ count: true, cursor });
-    const text = counted(sum + part.count, "result");
-    return part.cursor ? [`At least ${text} `, button("Count on", () => count(sum + part.count, part.cursor))] : [text];
-  });
-  /** @param {string} [cursor] @returns {Promise<Child[]>} */
-  async function more(cursor) {
-    const page = await ask({ limit: 50, cursor });
-    const had = rows.length;
-    for (const entry of page.entries) {
-      const [key, text] = [field(entry, "key"), toText(field(entry, "value")) ?? ""];
-      rows.push([link({ view: "keys", key }, code(key)), ...paths.map((path) => preview(valueOf(text, path))), preview(text)]);
-    }
-    if (rows.length > 0) fill(list, table(["Key", ...paths, "Value"], rows));
-    if (footer.matches(":focus-within")) list.querySelectorAll("a")[had]?.focus();
-    if (!page.cursor) show(total, () => [rows.length > 0 ? counted(rows.length, "result") : empty("No record matches. Try another value, or leave it empty to see all.")]);
-    else if (!cursor) count(0);
-    return [page.cursor && button("Load more", () => show(footer, () => more(page.cursor)))];
-  }
-  return show(place, async () => {
-    fill(footer, ...(await more()));
-    return [total, list, footer];
-  });
+export function pathsOf(index) {
+  if (index?.field) return [index.field];
+  // One with escapes is listed with `paths`, however many it has.
+  return index?.fields ?? index?.paths ?? [];
 }
 
-/** @param {(name: string) => Index | undefined} definition */
-export function queryForm(definition) {
-  const index = input({ required: true, placeholder: "email" });
-  const which = select(ANY_FIELDS);
-  const leading = [input(), input(), input()];
-  const match = select({ eq: "equals", prefix: "starts with", range: "from … before …" });
-  const [first, end] = [input({ placeholder: "empty for all" }), input()];
-  const reverse = el("input", { type: "checkbox" });
-  const [boxes, reading, results] = [row(), muted(), stack()];
-  const paths = () => pathsOf(definition(index.value.trim()));
-  const before = () => leading.slice(0, Number(which.value));
-  const conditions = () => readConditions(before().map((box) => box.value), match.value, first.value, end.value, which.value !== "");
+/**
+ * Returns text that differs for any two definitions, and stays the same while an index builds.
+ * @param {Index} [index]
+ */
+export function fingerprintOf(index) {
+  return JSON.stringify({ ...index, state: undefined, error: undefined });
+}
+
+/**
+ * @param {string[]} paths
+ * @returns {Record<string, string>}
+ */
+function fieldChoices(paths) {
+  if (paths.length === 0) return UNKNOWN_FIELDS;
+  if (paths.length === 1) return { [ONLY_FIELD]: paths[0] };
+  return Object.fromEntries(paths.entries());
+}
+
+/** @param {Definitions} definitions */
+export function queryForm(definitions) {
+  const indexBox = input({ required: true, placeholder: "email" });
+  const fieldBox = select(UNKNOWN_FIELDS);
+  const matchBox = select({ eq: "equals", prefix: "starts with", range: "from … before …" });
+  const leadingBoxes = [input(), input(), input()];
+  const valueBox = input({ placeholder: "empty for all" });
+  const endBox = input();
+  const reverseBox = el("input", { type: "checkbox" });
+  const valueRow = row();
+  const reading = muted();
+  const results = stack();
+
+  /** The fingerprint of the definition that the boxes are arranged for. */
+  let arrangedFor = "";
+  /**
+   * The index that the results are from.
+   * @type {{name: string, fingerprint: string} | undefined}
+   */
+  let queried;
+
+  const namedIndex = () => definitions.find(indexBox.value.trim());
+  const leadingInUse = () => leadingBoxes.slice(0, Number(fieldBox.value));
+
+  function conditions() {
+    return readConditions({
+      leading: leadingInUse().map((box) => box.value),
+      match: matchBox.value,
+      value: valueBox.value,
+      end: endBox.value,
+      hasSeveralFields: fieldBox.value !== ONLY_FIELD,
+    });
+  }
 
   function explain() {
     try {
-      fill(reading, conditions().words || '42 and true are a number and a boolean; write "42" for the text.');
+      fill(reading, conditions().sentence || TYPES_HINT);
     } catch (error) {
-      fill(reading, /** @type {Error} */ (error).message);
+      fill(reading, messageOf(error));
     }
   }
-  function arrange() {
-    fill(boxes, ...before().map((box, i) => labelled(`${paths()[i] ?? `Field ${i + 1}`} equals`, box)),
-      labelled("Field value", first), match.value === "range" && labelled("Before", end));
+
+  function arrangeValues() {
+    const paths = pathsOf(namedIndex());
+    const leading = leadingInUse().map((box, i) => {
+      const field = paths[i] ?? `Field ${i + 1}`;
+      return labelled(`${field} equals`, box);
+    });
+    fill(
+      valueRow,
+      ...leading,
+      labelled("Field value", valueBox),
+      matchBox.value === "range" && labelled("Before", endBox),
+    );
     explain();
   }
-  function adopt() {
-    const names = paths();
-    fill(which, ...select(names.length === 0 ? ANY_FIELDS : names.length === 1 ? { "": names[0] } : Object.fromEntries(names.entries())).options);
-    which.value = names.length > 1 ? "0" : "";
-    arrange();
-  }
-  index.oninput = adopt;
-  which.onchange = match.onchange = arrange;
-  boxes.oninput = explain;
 
-  function run() {
-    show(results, () => []);
-    const fields = { index: index.value.trim(), reverse: reverse.checked };
-    const { json } = conditions();
-    showResults(results, (more) => call("query", withRaw({ ...fields, ...more }, json)), paths()).then(() => reveal(results));
+  function arrangeFields() {
+    const index = namedIndex();
+    const paths = pathsOf(index);
+    arrangedFor = fingerprintOf(index);
+    fill(fieldBox, ...options(fieldChoices(paths)));
+    fieldBox.value = paths.length > 1 ? "0" : ONLY_FIELD;
+    arrangeValues();
   }
-  const element = form(run, row(labelled("Index", index), labelled("Field", which), labelled("Match", match)), boxes, reading,
-    row(submitButton("Run query"), labelled("Reverse", reverse)));
-  adopt();
-  /** @param {string} name */
-  const choose = (name) => {
-    if (name !== index.value) {
-      element.reset();
-      for (const box of [...leading, end]) box.value = "";
-      index.value = name;
-      adopt();
+
+  function followDefinitions() {
+    if (fingerprintOf(namedIndex()) !== arrangedFor) arrangeFields();
+    if (queried && fingerprintOf(definitions.find(queried.name)) !== queried.fingerprint) clear(results);
+  }
+
+  async function run() {
+    clear(results);
+    const seen = namedIndex();
+    await definitions.refresh();
+    const index = namedIndex();
+    if (seen && index && fingerprintOf(seen) !== fingerprintOf(index)) {
+      return notice(
+        "warning",
+        "This index has been made again, with another definition. Check the form, and run it again.",
+      );
     }
-    first.focus();
+
+    const fields = { index: indexBox.value.trim(), reverse: reverseBox.checked };
+    const { fields: rawFields, isExact } = conditions();
+    queried = { name: fields.index, fingerprint: fingerprintOf(index) };
+    showResults(results, {
+      send: (paging) => call("query", { ...fields, ...paging }, rawFields),
+      paths: pathsOf(index),
+      hasEscapes: Boolean(index?.escapes),
+      mayRepeat: Boolean(index?.each) && !isExact,
+    }).then(() => reveal(results));
+    return null;
+  }
+
+  /**
+   * Queries an index, from an empty form unless the form is for that one already.
+   * @param {string} name
+   */
+  function choose(name) {
+    if (name !== indexBox.value) {
+      element.reset();
+      // These may be out of the form just now.
+      for (const box of [...leadingBoxes, endBox]) box.value = "";
+      indexBox.value = name;
+      arrangeFields();
+    }
+    valueBox.focus();
     element.requestSubmit();
-  };
-  return { card: card("Query", element, results), choose };
+  }
+
+  const element = form(
+    run,
+    row(labelled("Index", indexBox), labelled("Field", fieldBox), labelled("Match", matchBox)),
+    valueRow,
+    reading,
+    row(submitButton("Run query", ""), labelled("Reverse", reverseBox)),
+  );
+  indexBox.oninput = arrangeFields;
+  fieldBox.onchange = arrangeValues;
+  matchBox.onchange = arrangeValues;
+  valueRow.oninput = explain;
+  arrangeFields();
+  return { card: card("Query", element, results), choose, followDefinitions };
 }

@@ -1,71 +1,159 @@
-import { find, parts, scopeFields } from "./api.js";
-import { field, fieldList, label } from "./bytes.js";
+// The dialogs that take a key or a folder back to an earlier point of its journal.
+//
+// A revert undoes all that anybody did since that point. So it is planned and shown first, and planned
+// again when the person agrees: if the plan has changed, they are asked once more.
+
+import { findEntry } from "./api.js";
+import { confirmWrite, openDialog } from "./dialog.js";
 import { comparison, draftOf } from "./diff.js";
-import { button, code, el, fill, muted, notice, stack } from "./dom.js";
-import { afterwards, confirmThen } from "./form.js";
+import { button, el, fill, input, labelled, notice, pathName, row, stack } from "./dom.js";
+import { form, submitButton } from "./form.js";
 import { counted } from "./format.js";
 import { show } from "./loading.js";
+import { keysReplacedBy, planPreview, planRevert, refusalList, runRevert, writesAnything } from "./plan.js";
+import { localTime, moment } from "./time.js";
 
-const MOST_LISTED = 200;
-/** @type {Record<string, string>} */
-const REASONS = {
-  condition_failed: "changed meanwhile", duplicate: "would clash in a unique index", gone: "its old value was erased", outcome_unknown: "may or may not be reverted",
-};
+/** @typedef {import("./plan.js").Plan} Plan */
+/** @typedef {import("./plan.js").Refusal} Refusal */
 
-/** @param {string} heading @param {string[]} lines */
-const listing = (heading, lines) => lines.length > 0 && stack(heading.replace("#", counted(lines.length, "key")),
-  el("pre", { tabIndex: 0 }, lines.slice(0, MOST_LISTED).join("\n"), lines.length > MOST_LISTED && `\n… and ${lines.length - MOST_LISTED} more`));
+/**
+ * What a revert would do. For a single key, that includes its version now and how it would change.
+ * @typedef {{plan: Plan, version?: string, difference?: HTMLElement}} Outlook
+ */
 
-/** @param {Scope} scope @param {number} to @param {boolean} isDryRun */
-async function run(scope, to, isDryRun) {
-  const [reverted, refused] = /** @type {string[][]} */ ([[], []]);
-  for await (const part of parts("revert", { ...scopeFields(scope), to, dry_run: isDryRun })) {
-    reverted.push(...fieldList(part, "reverted").map(label));
-    refused.push(...(part.refused ?? []).map((refusal) => `${label(field(refusal, "key"))}: ${REASONS[refusal.code] ?? refusal.code}`));
-  }
-  return { reverted, refused };
+const RETURN_ONLY = "Only bring back deleted keys";
+const REVERTING = "Reverting…";
+
+/**
+ * @param {Plan} plan
+ * @param {{reverted: Bytes[], refused: Refusal[]}[]} results of carrying it out
+ */
+function reportOf(plan, results) {
+  const reverted = results.flatMap((result) => result.reverted);
+  const refused = [...plan.refused, ...results.flatMap((result) => result.refused)];
+  const onePerKey = new Map(refused.map((refusal) => [refusal.key, refusal]));
+  const failures = refusalList("did not come back", [...onePerKey.values()]);
+  return notice(failures ? "warning" : "success", stack(`Reverted ${counted(reverted.length, "key")}.`, failures));
 }
 
-/** Shows what going back to a revision would do, and does it if the person agrees.
- * @param {Scope} scope @param {number} to @param {Pane} pane */
-export function revert(scope, to, pane) {
-  const { key } = scope;
-  const path = key ?? scope.prefix;
-  const preview = stack();
-  let agreedTo = "";
+/**
+ * Reverts, and returns the report of what was done.
+ * @param {Scope} scope
+ * @param {Plan} plan
+ */
+export async function carryOut(scope, plan) {
+  return reportOf(plan, [await runRevert(scope, plan.revision)]);
+}
 
-  async function plan() {
-    const { reverted, refused } = await run(scope, to, true);
-    const states = key && reverted.length > 0 ? await Promise.all([find(key), find(key, to)]) : [];
-    const [now, then] = states.map((entry) => entry && draftOf(entry));
-    agreedTo = JSON.stringify([reverted, states[0]?.version]);
-    proceed.disabled = reverted.length === 0;
-    return [
-      reverted.length === 0 && muted("There is nothing to revert."),
-      states.length > 0 ? stack(!then && "The key will be deleted.", comparison(now, then, ["Now", "Reverted"])) : listing("# will be restored or deleted:", reverted),
-      listing("# cannot be reverted:", refused),
-    ];
+/**
+ * Reverts only the keys that are gone. That goes key by key and takes a while, so each is looked at again first.
+ * @param {Plan} plan
+ */
+async function bringBackDeleted(plan) {
+  const results = [];
+  for (const key of plan.returning) {
+    if (await findEntry(key)) {
+      results.push({ reverted: [], refused: [{ key, reason: "created again meanwhile" }] });
+    } else {
+      results.push(await runRevert({ key }, plan.revision));
+    }
+  }
+  return reportOf(plan, results);
+}
+
+/**
+ * @param {Scope} scope
+ * @param {JournalPoint} to
+ * @returns {Promise<Outlook>}
+ */
+async function lookAhead(scope, to) {
+  const plan = await planRevert(scope, to);
+  if (!scope.key || !writesAnything(plan)) return { plan };
+  const [now, then] = await Promise.all([findEntry(scope.key), findEntry(scope.key, plan.revision)]);
+  const difference = comparison(now && draftOf(now), then && draftOf(then), ["Now", "Reverted"]);
+  return { plan, version: now?.version, difference };
+}
+
+/**
+ * @param {Scope} scope
+ * @param {JournalPoint} to
+ */
+function questionOf({ key, prefix }, to) {
+  const point = typeof to === "number" ? `before revision ${to + 1}` : moment(to);
+  const everyKey = Boolean(prefix) && "every key starting with ";
+  return el("p", {}, "Revert ", everyKey, pathName(key ?? prefix), ` to ${point}? This undoes every later change too.`);
+}
+
+/**
+ * Shows what going back to a point would do, and does it if the person agrees.
+ * @param {Scope} scope
+ * @param {JournalPoint} to
+ * @param {Pane} pane
+ */
+export function askToRevert(scope, to, pane) {
+  const preview = stack();
+  /** @type {HTMLElement | undefined} */
+  let report;
+  /** @type {Outlook | undefined} */
+  let shown;
+  let hasWarned = false;
+
+  /** @param {Outlook} outlook */
+  function previewOf(outlook) {
+    const { plan, difference } = outlook;
+    const hasChoice = keysReplacedBy(plan).length > 0 && plan.returning.length > 0;
+    shown = outlook;
+    allow(writesAnything(plan));
+    return [...planPreview(plan), difference, hasChoice && row(submitButton(RETURN_ONLY, REVERTING, ""))];
   }
 
-  // What changed behind the preview is shown once more, but a busy key must not hold the revert off for ever.
-  let isWarned = false;
-  const { dialog, proceed } = confirmThen("Revert", async () => {
-    if (!isWarned) {
-      const seen = agreedTo;
-      fill(preview, ...(await plan()));
-      isWarned = seen !== agreedTo;
-      if (isWarned) return notice("warning", "This has changed since the preview. Look again.");
+  /** @param {string} pressed */
+  async function action(pressed) {
+    const outlook = await lookAhead(scope, to);
+    if (pressed === RETURN_ONLY) {
+      report = await bringBackDeleted(outlook.plan);
+      return null;
     }
-    isWarned = false;
-    afterwards.set(dialog, () => pane.changed(path, key));
-    const { reverted, refused } = await run(scope, to, false);
-    if (refused.length === 0) return null;
-    proceed.previousSibling?.replaceWith(button("Close", () => dialog.close()));
-    proceed.remove();
-    fill(preview);
-    return notice("warning", stack(`Reverted ${counted(reverted.length, "key")}.`, listing("# failed:", refused)));
-  }, el("p", {}, "Revert ", !key && path && "every key starting with ", code(path), ` to before revision ${to + 1}? This undoes every later change too.`), preview);
-  proceed.disabled = true;
+    const fatesDiffer = JSON.stringify(outlook.plan) !== JSON.stringify(shown?.plan);
+    // A key that is written all the time must not hold its revert off for ever, so a new version warns once.
+    const warnsOfVersion = outlook.version !== shown?.version && !hasWarned;
+    if (fatesDiffer || warnsOfVersion) {
+      hasWarned = true;
+      fill(preview, ...previewOf(outlook));
+      return notice("warning", "This has changed since the preview. Look again.");
+    }
+    report = await carryOut(scope, outlook.plan);
+    return null;
+  }
+
+  const { dialog, allow } = confirmWrite({
+    verb: "Revert",
+    busyText: REVERTING,
+    question: [questionOf(scope, to), preview],
+    action,
+    afterwards: () => pane.changed(scope.key ?? scope.prefix, { show: scope.key, report }),
+  });
   dialog.classList.add("wide");
-  show(preview, plan);
+  allow(false);
+  show(preview, async () => previewOf(await lookAhead(scope, to)));
+}
+
+/**
+ * Asks for a time, and goes on to the preview of a revert to it.
+ * @param {Scope} scope
+ * @param {Pane} pane
+ */
+export function askForTime(scope, pane) {
+  const timeBox = input({ type: "datetime-local", step: "1", required: true, value: localTime() });
+  function showPreview() {
+    const time = new Date(timeBox.value).toISOString();
+    dialog.close("done");
+    askToRevert(scope, time, pane);
+  }
+  const cancel = button("Cancel", () => dialog.close());
+  const dialog = openDialog(
+    "Revert to a time",
+    form(showPreview, labelled("Go back to, in your time zone", timeBox), row(cancel, submitButton("Preview", ""))),
+  );
+  dialog.classList.add("confirmation");
 }

@@ -1,54 +1,125 @@
+// The store's clock, and durations as people read and write them.
+
 import { el } from "./dom.js";
 
-let skew = 0;
+// A Date header is exact to a second, and takes a while to arrive.
+const LEAST_SKEW_MS = 2000;
+
+/** The units, each with its seconds and the names that people give it. */
+const UNITS = [
+  { seconds: 604_800, names: ["w", "week", "weeks"] },
+  { seconds: 86_400, names: ["d", "day", "days"] },
+  { seconds: 3600, names: ["h", "hr", "hrs", "hour", "hours"] },
+  { seconds: 60, names: ["min", "m", "mins", "minute", "minutes"] },
+  { seconds: 1, names: ["s", "sec", "secs", "second", "seconds"] },
+  { seconds: 0.001, names: ["ms"] },
+];
+const SHOWN_UNITS = UNITS.slice(1, -1);
+
+/** How far the store's clock is ahead of the browser's. */
+let skewMs = 0;
 
 /** The store's time, which decides what has expired. */
-const now = () => Date.now() + skew;
+function now() {
+  return Date.now() + skewMs;
+}
 
-/** @param {string | null} date a reply's Date header, which is exact to a second */
+/** @param {string | null} date a reply's Date header */
 export function setClock(date) {
   const ahead = Date.parse(date ?? "") - Date.now();
-  if (!Number.isNaN(ahead)) skew = Math.abs(ahead) < 2000 ? 0 : ahead + 500;
+  if (Number.isNaN(ahead)) return;
+  // The header is rounded down, by half a second on average.
+  skewMs = Math.abs(ahead) < LEAST_SKEW_MS ? 0 : ahead + 500;
 }
 
 /** @param {string | undefined} expires */
-export const hasPassed = (expires) => Date.parse(expires ?? "") <= now();
+export function hasPassed(expires) {
+  return expires !== undefined && Date.parse(expires) <= now();
+}
 
 /** @param {string} time */
-export const moment = (time) => new Date(time).toLocaleString();
+export function moment(time) {
+  return new Date(time).toLocaleString();
+}
 
-/** @param {number} seconds */
+/** Returns the store's time in the browser's zone, as a datetime-local box takes it. */
+export function localTime() {
+  const offsetMs = new Date(now()).getTimezoneOffset() * 60_000;
+  return new Date(now() - offsetMs).toISOString().replace(/\.\d+Z$/, "");
+}
+
+/**
+ * Writes a duration in its largest unit and the next, such as "2 d 3 h".
+ * @param {number} seconds
+ */
 export function duration(seconds) {
-  const s = Math.round(seconds);
-  const terms = [s / 86400, (s / 3600) % 24, (s / 60) % 60, s % 60].map((n, i) => n >= 1 && `${Math.floor(n)} ${["d", "h", "min", "s"][i]}`);
-  return terms.splice(terms.findIndex(Boolean), 2).filter(Boolean).join(" ") || "0 s";
+  const rounded = Math.round(seconds);
+  const largest = SHOWN_UNITS.findIndex((unit) => rounded >= unit.seconds);
+  if (largest < 0) return "0 s";
+
+  const terms = [];
+  let rest = rounded;
+  for (const unit of SHOWN_UNITS.slice(largest, largest + 2)) {
+    const count = Math.floor(rest / unit.seconds);
+    if (count > 0) terms.push(`${count} ${unit.names[0]}`);
+    rest %= unit.seconds;
+  }
+  return terms.join(" ");
 }
 
 /** @param {string} expires */
-const left = (expires) => (hasPassed(expires) ? "expired" : duration((Date.parse(expires) - now()) / 1000));
-
-/** @param {string | undefined} expires */
-export const countdown = (expires) => (expires ? el("time", { dateTime: expires, title: moment(expires) }, left(expires)) : "no expiry");
-
-export function tickCountdowns() {
-  for (const time of document.querySelectorAll("time")) time.textContent = left(time.dateTime);
+function timeLeft(expires) {
+  return duration((Date.parse(expires) - now()) / 1000);
 }
 
-/** @type {Record<string, number>} */
-const SECONDS = { ms: 0.001, s: 1, m: 60, h: 3600, d: 86400, w: 604800 };
-const TERM = /(\d*\.?\d+) *(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z]) */g;
+/**
+ * Counts down to a time, and stops at "0 s". The time may have been moved meanwhile, so `whenDue` should ask the store.
+ * @param {string | undefined} expires
+ * @param {() => unknown} whenDue
+ */
+export function countdown(expires, whenDue) {
+  if (!expires) return "no expiry";
+  const element = el("time", { dateTime: expires, title: moment(expires) }, timeLeft(expires));
+  element.addEventListener("due", whenDue, { once: true });
+  return element;
+}
 
-/** Reads a duration as people and this page write it.
- * @param {HTMLInputElement} box @returns {string | undefined} the API's form, unless the box is empty */
+export function tickCountdowns() {
+  for (const element of document.querySelectorAll("time")) {
+    element.textContent = timeLeft(element.dateTime);
+    if (hasPassed(element.dateTime)) element.dispatchEvent(new Event("due"));
+  }
+}
+
+/**
+ * @param {string} name
+ * @returns {number} NaN if there is no such unit
+ */
+function secondsIn(name) {
+  // Many programs take a capital M for a month.
+  if (name === "M") return NaN;
+  return UNITS.find((unit) => unit.names.includes(name.toLowerCase()))?.seconds ?? NaN;
+}
+
+/**
+ * Reads a duration such as "90", "1 Hour" or "2d 3h".
+ * @param {HTMLInputElement} box
+ * @returns {string | undefined} seconds or "never", unless the box is empty
+ */
 export function readDuration(box) {
   const text = box.value.trim();
   if (text === "") return undefined;
   if (/^(never|no expiry)$/i.test(text)) return "never";
+
+  const withUnit = /^[\d.]+$/.test(text) ? text + " s" : text;
+  const term = /(\d*\.?\d+)\s*([a-z]+)\s*/gi;
   let seconds = 0;
-  const rest = text.replace(/^[\d.]+$/, "$&s").replace(TERM, (_, n, unit) => {
-    seconds += n * (SECONDS[unit] ?? SECONDS[unit[0]]);
-    return "";
-  });
-  if (rest) throw new Error(`${box.labels?.[0].textContent} must be a duration such as 90 s, 15 min, 1 hour or 7 d.`);
+  for (const [, count, unit] of withUnit.matchAll(term)) {
+    seconds += Number(count) * secondsIn(unit);
+  }
+  const unread = withUnit.replace(term, "");
+  if (unread !== "" || Number.isNaN(seconds)) {
+    throw new Error(`${box.labels?.[0].textContent} must be a duration such as 90 s, 15 min, 1 hour or 7 d.`);
+  }
   return seconds.toFixed(3);
 }

@@ -1,25 +1,53 @@
+// The Tokens view, for admins: the list of tokens, and the form for a new one.
+// The store keeps no secret, so a new one is shown once, in a dialog that only Done closes.
+
 import { call, setToken } from "./api.js";
-import { field } from "./bytes.js";
-import { button, buttonFor, card, code, el, empty, fill, input, labelled, muted, row, select, table } from "./dom.js";
-import { confirmThen, form, modal, submitButton } from "./form.js";
+import { bytesOf } from "./bytes.js";
+import { confirmWrite, openDialog } from "./dialog.js";
+import {
+  button,
+  buttonFor,
+  card,
+  el,
+  empty,
+  fill,
+  input,
+  labelled,
+  muted,
+  pathName,
+  row,
+  select,
+  table,
+} from "./dom.js";
+import { form, submitButton } from "./form.js";
 import { poll, update } from "./loading.js";
+import { base64Of } from "./spelling.js";
 import { countdown, duration, hasPassed, readDuration } from "./time.js";
 
-/** Shows a secret until the person is done with it. @param {Token} token */
-function showSecret({ name, token = "" }) {
-  const secret = input({ readOnly: true, value: token, onfocus: () => secret.select() });
-  const said = el("span", { role: "status" });
+const HEADINGS = ["Name", "Access", "Prefix", "Time left", "Keys expire after", "Actions"];
+
+/** @param {Token} token */
+function showSecret({ name, token: secret = "" }) {
+  const box = input({ readOnly: true, value: secret, onfocus: () => box.select() });
+  const status = el("span", { role: "status" });
+
   async function copy() {
     try {
-      await navigator.clipboard.writeText(token);
-      fill(said, "Copied.");
+      await navigator.clipboard.writeText(secret);
+      fill(status, "Copied.");
     } catch {
-      secret.focus();
-      fill(said, "The browser refuses. Copy the selected text yourself.");
+      box.focus();
+      fill(status, "The browser refuses. Copy the selected text yourself.");
     }
   }
-  const dialog = modal("New token", el("p", {}, `This is the secret of ${name}. Copy it now: it is not shown again.`),
-    labelled("New token", secret), row(button("Copy", copy, "primary"), button("Done", () => dialog.close("done")), said));
+
+  const done = button("Done", () => dialog.close("done"));
+  const dialog = openDialog(
+    "New token",
+    el("p", {}, `This is the secret of ${name}. Copy it now: it is not shown again.`),
+    labelled("New token", box),
+    row(button("Copy", copy, "primary"), done, status),
+  );
   dialog.classList.add("held");
 }
 
@@ -30,45 +58,103 @@ function createForm(refresh) {
   const prefix = input({ name: "prefix", placeholder: "empty for all keys" });
   const ttl = input({ name: "ttl", placeholder: "never; or 30 d" });
   const defaultTTL = input({ name: "default_ttl", placeholder: "never; or 1 h" });
-  access.onchange = () => (prefix.disabled = access.value === "admin");
-  const element = form(async () => {
-    showSecret(await call("token.create", {
-      name: name.value.trim(), access: access.value, prefix: prefix.disabled ? undefined : prefix.value,
-      ttl: readDuration(ttl), default_ttl: readDuration(defaultTTL),
-    }).finally(() => void refresh()));
+  access.onchange = () => {
+    prefix.disabled = access.value === "admin";
+  };
+
+  async function create() {
+    const fields = {
+      name: name.value.trim(),
+      access: access.value,
+      prefix64: prefix.disabled ? undefined : base64Of(prefix),
+      ttl: readDuration(ttl),
+      default_ttl: readDuration(defaultTTL),
+    };
+    try {
+      showSecret(await call("token.create", fields));
+    } finally {
+      refresh();
+    }
     element.reset();
     prefix.disabled = false;
-  },
-  row(labelled("Name", name), labelled("Access", access), labelled("Key prefix", prefix)),
-  row(labelled("Token expires after", ttl), labelled("Its keys expire after", defaultTTL)),
-  submitButton("Create token"));
+  }
+
+  const element = form(
+    create,
+    row(labelled("Name", name), labelled("Access", access), labelled("Key prefix", prefix)),
+    row(labelled("Token expires after", ttl), labelled("Its keys expire after", defaultTTL)),
+    row(submitButton("Create token", "Creating…")),
+  );
   return element;
 }
 
-/** @param {Rights} rights @returns {View} */
+/**
+ * @param {Rights} rights
+ * @returns {View}
+ */
 export function tokensView(rights) {
-  const [status, list] = [el("div"), el("div")];
+  const status = el("div");
+  const list = el("div");
+
   /** @param {string} name */
-  const revoke = (name) => confirmThen("Revoke token", async () => void (await call("token.revoke", { name }).finally(refresh)),
-    `Revoke the token ${name}? It stops working within 10 s.`);
+  function revoke(name) {
+    confirmWrite({
+      verb: "Revoke token",
+      busyText: "Revoking…",
+      question: [`Revoke the token ${name}? It stops working within 10 s.`],
+      async action() {
+        await call("token.revoke", { name }).finally(refresh);
+      },
+    });
+  }
+
   /** @param {string} name */
   function rotate(name) {
     const grace = input({ name: "grace", required: true, value: "1 h" });
-    confirmThen("Rotate token", async () => {
-      const rotated = await call("token.rotate", { name, grace: readDuration(grace) });
-      if (name === rights.name) setToken(rotated.token ?? null);
-      showSecret(rotated);
-    }, `Give ${name} a new secret? Its scope and expiry stay.`, labelled("The old secret works for", grace),
-    muted("0 stops it at once. So does rotating again, even if the first reply was lost."));
+    confirmWrite({
+      verb: "Rotate token",
+      busyText: "Rotating…",
+      question: [
+        `Give ${name} a new secret? Its scope and expiry stay.`,
+        labelled("The old secret works for", grace),
+        muted("0 stops it at once. So does rotating again, even if the first reply was lost."),
+      ],
+      async action() {
+        const rotated = await call("token.rotate", { name, grace: readDuration(grace) });
+        if (name === rights.name && rotated.token) setToken(rotated.token);
+        showSecret(rotated);
+      },
+      afterwards: refresh,
+    });
   }
 
-  const refresh = poll(status, () => call("token.list"), (reply) => {
+  /** @param {Token} token */
+  function cellsOf(token) {
+    const { name, grace_until: graceUntil } = token;
+    const grace = graceUntil && muted("Old secret ends in ", countdown(graceUntil, refresh));
+    const rotateButton = buttonFor("Rotate", name, () => rotate(name));
+    const revokeButton = buttonFor("Revoke", name, () => revoke(name), "danger");
+    return [
+      name,
+      token.access,
+      pathName(bytesOf(token, "prefix")),
+      el("span", {}, countdown(token.expires, refresh), grace),
+      token.default_ttl ? duration(token.default_ttl) : "never",
+      row(rotateButton, revokeButton),
+    ];
+  }
+
+  /** @param {Replies["token.list"]} reply */
+  function draw(reply) {
     const tokens = reply.tokens.filter((token) => !hasPassed(token.expires));
-    update(list, tokens.length === 0 ? empty("There are no tokens yet. Create one below for each program, with only the access that it needs.")
-      : table(["Name", "Access", "Prefix", "Time left", "Keys expire after", "Actions"], tokens.map((token) => [
-        token.name, token.access, code(field(token, "prefix")), countdown(token.expires), token.default_ttl ? duration(token.default_ttl) : "never",
-        row(buttonFor("Rotate", token.name, () => rotate(token.name)), buttonFor("Revoke", token.name, () => revoke(token.name), "danger")),
-      ])));
-  });
+    if (tokens.length === 0) {
+      const advice = "Create one below for each program, with only the access that it needs.";
+      update(list, empty("There are no tokens yet. ", advice));
+    } else {
+      update(list, table(HEADINGS, tokens.map(cellsOf)));
+    }
+  }
+
+  const refresh = poll(status, () => call("token.list"), draw);
   return { enter: refresh, parts: [card("Tokens", status, list), card("New token", createForm(refresh))] };
 }

@@ -1,115 +1,251 @@
+// The tree of keys.
+//
+// Each folder is a level, which lists itself when it is opened, a page at a time. Levels are kept, so the tree
+// keeps its open folders, its loaded pages and its scroll position when it is listed again. If the chosen key
+// lies past the pages that are loaded, its branch shows alone below "Load more".
+
 import { href, link } from "./address.js";
-import { call } from "./api.js";
-import { field, fieldList, label, prefixEnd } from "./bytes.js";
-import { button, el, empty, fill } from "./dom.js";
+import { BRANCHES_PER_PAGE, findBranch, listBranches } from "./branches.js";
+import { button, el, empty, fill, findAll, focusFirst } from "./dom.js";
 import { size } from "./format.js";
 import { show } from "./loading.js";
+import { folderUnder, foldersAbove, overlap } from "./paths.js";
+import { spell } from "./spelling.js";
 
-const PAGE = 100;
-const MOST_REQUESTS = 25;
+/** @typedef {import("./branches.js").Branch} Branch */
+/** @typedef {import("./branches.js").Position} Position */
 
-/** Lists the next branches directly under a prefix. The store folds at one delimiter and the tree at two,
- * so where a page ends inside a folder, the next starts after it, with that folder's delimiter.
- * @param {Bytes} prefix @param {object | null} next the fields that say where to go on @param {number} wanted */
-async function nextBranches(prefix, next, wanted) {
-  /** @type {Branch[]} */
-  const branches = [];
-  for (let n = 0; next && branches.length < wanted && n < (MOST_REQUESTS * wanted) / PAGE; n++) {
-    /** @type {Page} */
-    const page = await call("list", { prefix64: btoa(prefix), limit: PAGE, delimiter: ":", ...next });
-    /** @type {Branch[]} */
-    const found = [...page.entries.map((entry) => ({ path: field(entry, "key"), entry })), ...fieldList(page, "prefixes").map((path) => ({ path }))];
-    for (const branch of found.sort((a, b) => (a.path < b.path ? -1 : 1))) {
-      const cut = branch.path.slice(prefix.length).search(/[:/]/);
-      const path = branch.path.slice(0, prefix.length + cut + 1);
-      if (cut < 0) branches.push(branch);
-      else if (branches.at(-1)?.path !== path) branches.push({ path });
-    }
-    const last = found.length > 0 && branches.at(-1);
-    if (!page.cursor) next = null;
-    else if (last && !last.entry) next = { start64: btoa(prefixEnd(last.path)), delimiter: last.path.at(-1) };
-    else next = { ...next, cursor: page.cursor };
-  }
-  return { branches, next };
-}
+/**
+ * @typedef {object} Level
+ * @property {Bytes} prefix
+ * @property {HTMLElement} item its row in the level above
+ * @property {HTMLDetailsElement} folder the part of that which folds
+ * @property {HTMLElement} body what that holds: the next three
+ * @property {HTMLElement} list
+ * @property {HTMLElement} footer
+ * @property {HTMLElement} beyond the branch toward the chosen key, if the list ends before it
+ * @property {Set<Bytes>} listed the paths in the list
+ */
 
-/** Returns the tree of keys. It keeps its open folders, loaded pages and scroll position when it is listed again.
- * @param {Rights} rights */
-export function tree(rights) {
-  let scrolled = 0;
-  const element = el("div", { className: "tree", onscroll: () => (scrolled = element.scrollTop) });
+export class KeyTree {
+  element = el("div", { className: "tree" });
+
+  #rights;
+  /** @type {Bytes | undefined} */
+  #root;
+  /** @type {Map<Bytes, Level>} */
+  #levels = new Map();
   /** @type {Set<Bytes>} */
-  const opened = new Set();
-  /** @type {Map<Bytes, Level>} the levels under the root */
-  const levels = new Map();
-  /** @type {Bytes | undefined} */
-  let root;
-  /** @type {Bytes | undefined} */
-  let selected;
+  #openFolders = new Set();
+  /**
+   * The key that the address names.
+   * @type {Bytes | undefined}
+   */
+  #selected;
+  /**
+   * The last key that was selected, whose way stays in the tree.
+   * @type {Bytes | undefined}
+   */
+  #chosen;
+  #mustScrollToSelected = false;
+  /** An element forgets this while another view is shown. */
+  #scrollTop = 0;
 
-  /** @param {Bytes} key */
-  const addressOf = (key) => ({ view: "keys", prefix: root === rights.prefix ? undefined : root, key });
-
-  /** @param {Branch} branch @param {Bytes} prefix */
-  function item({ path, entry }, prefix) {
-    const ariaLabel = label(path);
-    const name = el("span", { className: "name" }, prefix === root || path === prefix ? ariaLabel : label(path.slice(prefix.length)));
-    if (entry) {
-      const key = link(addressOf(path), name, el("span", { className: "muted" }, size(entry.size)));
-      return el("li", {}, Object.assign(key, { className: "key", ariaLabel, ariaCurrent: path === selected ? "true" : null }));
-    }
-    const inside = levels.get(path) ?? level(path);
-    if (inside.item.childElementCount > 0) return inside.item;
-    inside.folder.prepend(el("summary", { ariaLabel }, name));
-    inside.folder.open = opened.has(path);
-    fill(inside.item, inside.folder, Object.assign(link({ view: "keys", prefix: path }, "Open"), { className: "open", ariaLabel: "Open " + ariaLabel }));
-    return inside.item;
+  /** @param {Rights} rights */
+  constructor(rights) {
+    this.#rights = rights;
+    this.element.onscroll = () => {
+      this.#scrollTop = this.element.scrollTop;
+    };
   }
 
-  /** @param {Bytes} prefix @returns {Level} */
-  function level(prefix) {
-    const [list, footer] = [el("ul"), el("div")];
-    /** @returns {unknown} */
-    const load = (from = {}, isMore = false) => show(footer, async (isCurrent) => {
-      const { branches, next } = await nextBranches(prefix, from, isMore ? PAGE : Math.max(PAGE, list.childElementCount));
-      if (!isCurrent() || levels.get(prefix) !== made) return [];
-      const items = branches.map((branch) => item(branch, prefix));
-      if (isMore) list.append(...items);
-      else fill(list, ...items);
-      if (isMore && footer.matches(":focus-within")) items[0]?.querySelector(/** @type {"a"} */ ("a, summary"))?.focus();
-      if (next) return [button("Load more", () => load(next, true))];
-      const hint = rights.canWrite ? "Choose New key to store one." : "Try another prefix.";
-      return [list.childElementCount === 0 && empty(prefix ? `No key starts with ${label(prefix)}. ` : "There are no keys yet. ", hint)];
-    }, !isMore && list.childElementCount > 0);
-    const body = el("div", {}, list, footer);
+  /**
+   * Shows the keys under a prefix. A step from key to key lists nothing again, a write only what lies on its way,
+   * and any other visit all that is open.
+   * @param {Bytes} root
+   * @param {Bytes | undefined} key to select
+   * @param {Bytes | undefined} written the path of a write that led here
+   */
+  show(root, key, written) {
+    const isStep = root === this.#root && key !== undefined && key !== this.#selected;
+    if (root !== this.#root) this.#startAt(root);
+    this.#mustScrollToSelected = key !== undefined && key !== this.#selected;
+    this.#selected = key;
+    this.#chosen = key ?? this.#chosen;
+    for (const folder of foldersAbove(key ?? "")) this.#openFolders.add(folder);
+
+    for (const level of this.#levels.values()) {
+      const isStale = written === undefined ? !isStep : overlap(written, level.prefix);
+      if (level.prefix !== root && !level.folder.open) {
+        // Opening a folder lists it.
+        level.folder.open = this.#openFolders.has(level.prefix);
+      } else if (isStale || this.#pathMissingFrom(level) !== undefined) {
+        this.#list(level);
+      }
+    }
+
+    const selectedHref = key && href(this.#addressOf(key));
+    for (const row of findAll(this.element, ".key")) {
+      row.ariaCurrent = row.getAttribute("href") === selectedHref ? "true" : null;
+    }
+    this.element.scrollTop = this.#scrollTop;
+    this.#scrollToSelected();
+  }
+
+  /** @param {Bytes} root */
+  #startAt(root) {
+    this.#root = root;
+    this.#selected = undefined;
+    this.#chosen = undefined;
+    this.#scrollTop = 0;
+    this.#levels.clear();
+    fill(this.element, this.#levelOf(root).body);
+  }
+
+  /**
+   * @param {Bytes} key
+   * @returns {Address}
+   */
+  #addressOf(key) {
+    return { view: "keys", prefix: this.#root === this.#rights.prefix ? undefined : this.#root, key };
+  }
+
+  /** @param {Bytes} prefix */
+  #levelOf(prefix) {
+    const known = this.#levels.get(prefix);
+    if (known) return known;
+
+    const list = el("ul");
+    const footer = el("div");
+    const beyond = el("ul");
+    const body = el("div", {}, list, footer, beyond);
     const folder = el("details", {}, body);
-    folder.ontoggle = () => (folder.open ? opened.add(prefix) && load() : opened.delete(prefix));
-    const made = { item: el("li"), folder, body, load };
-    levels.set(prefix, made);
-    return made;
+    /** @type {Level} */
+    const level = { prefix, item: el("li"), folder, body, list, footer, beyond, listed: new Set() };
+    folder.ontoggle = () => {
+      if (folder.open) {
+        this.#openFolders.add(prefix);
+        this.#list(level);
+      } else {
+        this.#openFolders.delete(prefix);
+      }
+    };
+    this.#levels.set(prefix, level);
+    return level;
   }
 
-  /** A step from key to key lists nothing again, a write only what lies on its way, and any other visit all that is open.
-   * @param {Bytes} prefix @param {Bytes | undefined} key @param {Bytes | undefined} written */
-  function showAt(prefix, key, written) {
-    const isStep = prefix === root && key && key !== selected;
-    selected = key;
-    if (prefix !== root) {
-      root = prefix;
-      scrolled = 0;
-      levels.clear();
-      fill(element, level(root).body);
-    }
-    for (const { index } of key?.matchAll(/[:/]/g) ?? []) opened.add(key?.slice(0, index + 1) ?? "");
-    for (const [path, { folder, load }] of levels) {
-      const isStale = written === undefined ? !isStep : written.startsWith(path) || path.startsWith(written);
-      if (path === root || folder.open) {
-        if (isStale) load();
-      } else folder.open = opened.has(path);
-    }
-    const mark = key && href(addressOf(key));
-    for (const other of element.querySelectorAll(".key")) other.ariaCurrent = other.getAttribute("href") === mark ? "true" : null;
-    element.scrollTop = scrolled;
+  /**
+   * Returns the path in a level that leads to the chosen key, if the level's list should have one and does not.
+   * @param {Level} level
+   */
+  #pathMissingFrom({ prefix, listed }) {
+    if (!this.#chosen?.startsWith(prefix)) return undefined;
+    const path = folderUnder(prefix, this.#chosen) ?? this.#chosen;
+    return listed.has(path) ? undefined : path;
   }
-  return { element, show: showAt };
+
+  /**
+   * Lists a level again, as far as it had been loaded, or adds the page at a position.
+   * @param {Level} level
+   * @param {Position} [position]
+   */
+  #list(level, position) {
+    const { prefix, list, footer, beyond, listed } = level;
+    const wanted = position ? BRANCHES_PER_PAGE : Math.max(BRANCHES_PER_PAGE, listed.size);
+
+    /**
+     * @param {() => boolean} isCurrent
+     * @returns {Promise<Child[]>}
+     */
+    const render = async (isCurrent) => {
+      const isOutdated = () => !isCurrent() || this.#levels.get(prefix) !== level;
+      const { branches, next } = await listBranches(prefix, position ?? {}, wanted);
+      if (isOutdated()) return [];
+      if (!position) listed.clear();
+      const fresh = branches.filter((branch) => !listed.has(branch.path));
+      for (const branch of fresh) listed.add(branch.path);
+
+      const items = fresh.map((branch) => this.#itemOf(branch, prefix));
+      if (position) {
+        list.append(...items);
+        if (footer.matches(":focus-within")) focusFirst(items[0], "a, summary");
+      } else {
+        fill(list, ...items);
+      }
+
+      const missing = next && this.#pathMissingFrom(level);
+      const branchBeyond = missing ? await findBranch(prefix, missing) : undefined;
+      if (isOutdated()) return [];
+      fill(beyond, branchBeyond && this.#itemOf(branchBeyond, prefix));
+
+      if (next) return [button("Load more", () => this.#list(level, next))];
+      return [listed.size === 0 && this.#emptyNote(prefix)];
+    };
+    const isRefresh = !position && listed.size > 0;
+    show(footer, render, { quietly: isRefresh }).then(() => this.#scrollToSelected());
+  }
+
+  /** @param {Bytes} prefix */
+  #emptyNote(prefix) {
+    const { prefix: allowed, canWrite } = this.#rights;
+    if (!overlap(prefix, allowed)) return empty(`This token reaches only the keys that start with ${spell(allowed)}`);
+    // The store shows a token nothing outside its own prefix.
+    const searched = prefix.length < allowed.length ? allowed : prefix;
+    const finding = searched ? `No key starts with ${spell(searched)}. ` : "There are no keys yet. ";
+    return empty(finding, canWrite ? "Choose New key to store one." : "Try another prefix.");
+  }
+
+  /**
+   * @param {Branch} branch
+   * @param {Bytes} prefix of the level that it is in
+   */
+  #itemOf({ path, entry }, prefix) {
+    const showsWholePath = prefix === this.#root || path === prefix;
+    const name = el("span", { className: "name" }, spell(showsWholePath ? path : path.slice(prefix.length)));
+    return entry ? this.#keyItem(path, entry, name) : this.#folderItem(path, name);
+  }
+
+  /**
+   * @param {Bytes} key
+   * @param {Entry} entry
+   * @param {HTMLElement} name
+   */
+  #keyItem(key, entry, name) {
+    const row = link(this.#addressOf(key), name, el("span", { className: "muted" }, size(entry.size)));
+    row.className = "key";
+    row.ariaLabel = spell(key);
+    row.ariaCurrent = key === this.#selected ? "true" : null;
+    return el("li", {}, row);
+  }
+
+  /**
+   * @param {Bytes} prefix
+   * @param {HTMLElement} name
+   */
+  #folderItem(prefix, name) {
+    const { item, folder } = this.#levelOf(prefix);
+    const isBuilt = item.childElementCount > 0;
+    if (isBuilt) return item;
+
+    folder.prepend(el("summary", { ariaLabel: spell(prefix) }, name));
+    folder.open = this.#openFolders.has(prefix);
+    const open = link({ view: "keys", prefix }, "Open");
+    open.className = "open";
+    open.ariaLabel = "Open " + spell(prefix);
+    fill(item, folder, open);
+    return item;
+  }
+
+  /** Scrolls the tree, and not the page, to a newly selected key, as soon as that is in it. */
+  #scrollToSelected() {
+    const row = this.element.querySelector(".key[aria-current]");
+    if (!this.#mustScrollToSelected || !row?.checkVisibility()) return;
+    this.#mustScrollToSelected = false;
+
+    const frame = this.element.getBoundingClientRect();
+    const box = row.getBoundingClientRect();
+    if (box.top < frame.top || box.bottom > frame.bottom)
+      this.element.scrollTop += box.top - frame.top - frame.height / 2;
+    this.element.scrollLeft += box.right - frame.left - this.element.clientWidth;
+  }
 }
