@@ -51,8 +51,11 @@ GOARCH_x86_64 := amd64
 GOARCH_arm64  := arm64
 FUNCTION_GOARCH = $(or $(GOARCH_$(ARCH)),$(error ARCH is "$(ARCH)": use x86_64 or arm64))
 
+# The one version number of the program and of every package. A build from a clone adds its commit.
+NUMBER  := $(shell sed -n 's/^  "version": "\(.*\)",$$/\1/p' client/js/package.json)
+VERSION ?= v$(NUMBER)+$(shell git describe --always --dirty --exclude '*' 2>/dev/null || echo dev)
+
 # Static and stripped. The flags go in the environment so that they also reach the go build that SAM runs.
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -s -X github.com/ringkv/ringkv/internal/base/buildinfo.Version=$(VERSION)
 RELEASE_ENV = CGO_ENABLED=0 GOFLAGS="-tags=lambda.norpc -trimpath '-ldflags=$(LDFLAGS)'"
 
@@ -65,7 +68,7 @@ TEST_ENV := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN \
 # Root on a Linux machine with no Docker service gets a private engine for make test-sam.
 PRIVATE_DOCKER := $(shell [ "$$(uname -s):$$(id -u):$$DOCKER_HOST" = Linux:0: ] && [ ! -S /var/run/docker.sock ] && echo .ci/with-docker)
 
-# A user's own SAM CLI serves for running and deploying. The checks use the pinned one.
+# A user's own SAM CLI serves for sam local. The checks use the pinned one.
 ANY_SAM := $(if $(shell command -v sam),,$(SAM))
 
 STACK ?= ringkv
@@ -81,7 +84,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST      ?= dist
 SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-generated lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
+.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy destroy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-generated lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -143,10 +146,13 @@ sam-build: need-go need-docker $(ANY_SAM)
 	$(WITH_TOOLS) $(RELEASE_ENV) sam build --parameter-overrides Architecture=$(ARCH)
 
 # Only what the caller gave is passed on, so the stack keeps the rest. That excludes ARCH's default.
-deploy: need-go $(ANY_SAM) ## Deploy to AWS and check it (STACK=, NODES=, ARCH=, PARAMS='Name=value ...', NEW_TOKEN=1, OLD_TOKEN=, CHECK=0)
-	$(WITH_TOOLS) $(RELEASE_ENV) go run ./internal/deploy/cmd/deploy -stack '$(STACK)' -new-token=$(or $(NEW_TOKEN),0) \
-		-old-token '$(OLD_TOKEN)' -check=$(or $(CHECK),1) -check-url '$(CHECK_URL)' -- \
+deploy: need-go ## Run ringkv deploy on this clone (STACK=, NODES=, ARCH=, PARAMS='Name=value ...', NEW_TOKEN=1, OLD_TOKEN=, CHECK=0, ALLOW_DOWNGRADE=1)
+	$(RELEASE_ENV) go run ./cmd/ringkv deploy --source . --stack '$(STACK)' --new-token=$(or $(NEW_TOKEN),0) --old-token '$(OLD_TOKEN)' \
+		--allow-downgrade=$(or $(ALLOW_DOWNGRADE),0) $(if $(filter 0 false,$(CHECK)),--no-check) --check-url '$(CHECK_URL)' -- \
 		$(if $(NODES),'Nodes=$(NODES)') $(if $(filter-out file,$(origin ARCH)),'Architecture=$(ARCH)') $(PARAMS)
+
+destroy: need-go ## Run ringkv destroy, which keeps the data (STACK=, ARGS=--yes)
+	$(RELEASE_ENV) go run ./cmd/ringkv destroy --stack '$(STACK)' $(ARGS)
 
 test: need-go $(RIE) $(MINISTACK) ## Run every test that needs only Go and Python (RACE=1 adds the race detector)
 	$(TEST_ENV) go test -timeout 30m $(if $(filter-out 0,$(RACE)),-race) $(ARGS) ./...
@@ -155,7 +161,7 @@ test-release: need-go $(JS_CLIENT) $(WHEELS) ## Install ringkv as users do, and 
 	go mod download
 	$(TEST_ENV) go test -timeout 30m -tags release -count=1 $(ARGS) ./test/release
 
-test-deploy: need-go $(MINISTACK) $(SAM) $(AWS_CLI) ## Run make deploy against the emulator, and use what it deployed
+test-deploy: need-go $(MINISTACK) $(SAM) $(AWS_CLI) ## Run make deploy and the SAM CLI against the emulator, and use what they deployed
 	$(TEST_ENV) $(WITH_TOOLS) RINGKV_AWS_CLI="$(CURDIR)/$(AWS_CLI)" go test -timeout 30m -tags deploy -count=1 $(ARGS) ./test/deploy
 
 test-sam: need-go $(if $(PRIVATE_DOCKER),,need-docker) $(SAM) $(MINISTACK) ## Run the black-box suite against sam local start-api; needs Docker
@@ -282,7 +288,7 @@ $(SAM): | need-python
 	ln -sf ../sam/bin/sam ../sam/bin/cfn-lint $(TOOLS)/bin/
 	@$(call stamp,sam)
 
-# For the commands in the docs. It stays out of $(TOOLS)/bin, which make deploy puts before the user's own.
+# For the commands in the docs. It stays out of $(TOOLS)/bin, which make local puts before the user's own.
 $(AWS_CLI): | need-python
 	python3 -m venv --clear $(TOOLS)/awscli-$(AWS_CLI_VERSION)
 	$(@D)/pip install --quiet --disable-pip-version-check awscli==$(AWS_CLI_VERSION)

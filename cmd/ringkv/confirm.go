@@ -19,7 +19,12 @@ func (a *app) needTerminal(nothing string) error {
 
 // ask names an action and the store, and returns nil only if a person agrees.
 func (a *app) ask(ctx context.Context, action, nothing string) error {
-	fmt.Fprintf(a.stderr, "%s at %s? [y/N] ", printable(action), printable(a.baseURL()))
+	return a.confirm(ctx, action+" at "+a.baseURL(), nothing)
+}
+
+// confirm returns nil only if a person answers the question with yes.
+func (a *app) confirm(ctx context.Context, question, nothing string) error {
+	fmt.Fprintf(a.stderr, "%s? [y/N] ", printable(question))
 	line, err := bufio.NewReader(readUntilDone(ctx, a.stdin)).ReadString('\n')
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err

@@ -33,6 +33,9 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 missing, 4 refused.`,
 	root.AddCommand(a.patchCommand(), a.duCommand(), a.journalCommand(), a.historyCommand(), a.watchCommand(), a.revertCommand())
 	root.AddCommand(a.importCommand(), a.exportCommand(), a.snapshotCommand())
 	root.AddCommand(a.checkCommand())
+	for _, cmd := range []*cobra.Command{a.throwawayCommand(), a.deployCommand(), a.destroyCommand(), bundleCommand()} {
+		root.AddCommand(withoutGlobalFlags(cmd))
+	}
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {
 		if cmd.Name() == "completion" {

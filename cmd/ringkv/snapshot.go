@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/spf13/cobra"
 
 	"github.com/ringkv/ringkv/client"
@@ -137,7 +138,7 @@ func replaceFile(name string, write func(io.Writer) error) error {
 	if err := os.Rename(file.Name(), name); err != nil {
 		return err
 	}
-	folder, err := os.Open(filepath.Dir(name))
+	folder, err := vfs.Default.OpenDir(filepath.Dir(name)) // os.Open would give a folder that Windows refuses to sync
 	if err != nil {
 		return err
 	}

@@ -1,24 +1,22 @@
-// Package deploy drives the SAM CLI for make deploy and make local-dynamodb. It works in the
-// repository's root. The deployed stack is the only record of its parameters. A deploy
-// ends with warnings on concurrency and with ringkv check.
+// Package deploy is ringkv deploy, destroy and bundle, and make local-dynamodb.
+//
+// A deploy packages the template and the zips (packaged.go), uploads the zips (code.go), runs a change
+// set (changeset.go) and follows its events (events.go). It ends with warnings on concurrency and
+// with ringkv check. The deployed stack is the only record of its parameters and its version.
 package deploy
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/ringkv/ringkv/internal/deploy/bundle"
 )
 
 const (
@@ -26,12 +24,13 @@ const (
 	archParameter = "Architecture"
 )
 
-var stackName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,127}$`)
-
-// Deployment is one run of make deploy.
+// Deployment is one run of ringkv deploy.
 type Deployment struct {
-	AWS   aws.Config
-	Stack string
+	Target
+	Bundle bundle.Bundle
+	// Version is that of the bundle. AllowDowngrade lets it replace a newer one.
+	Version        string
+	AllowDowngrade bool
 	// Parameters are "Name=value" settings to change. The stack keeps the others.
 	Parameters []string
 	// NewToken replaces the admin token of a stack that has one.
@@ -45,23 +44,12 @@ type Deployment struct {
 	NoCheck  bool
 	// TokenDir holds the admin tokens that this machine made.
 	TokenDir string
-	// Out gets the URL and a curl line; Progress gets all else.
-	Out, Progress io.Writer
-
-	// lendsCredentials is set if they took an MFA code.
-	lendsCredentials bool
 }
 
-// Run builds and deploys. A new token is on disk before its hash leaves the machine, so no
-// failure leaves a stack whose token is lost.
+// Run deploys, and writes the URL and a curl line to d.Out. A new token is on disk before its hash
+// leaves the machine, so no failure leaves a stack whose token is lost.
 func (d Deployment) Run(ctx context.Context) error {
-	if !stackName.MatchString(d.Stack) {
-		return fmt.Errorf("STACK is %q: use letters, digits and hyphens, starting with a letter", d.Stack)
-	}
-	if d.AWS.Region == "" {
-		return errors.New("no AWS region is set: set AWS_REGION, or run aws configure")
-	}
-	tmpl, err := readTemplate()
+	tmpl, err := readTemplate(d.Bundle)
 	if err != nil {
 		return err
 	}
@@ -70,48 +58,33 @@ func (d Deployment) Run(ctx context.Context) error {
 		return err
 	}
 	_, ownHash := changes[hashParameter]
-	if err := d.validateTokenWishes(ownHash); err != nil {
+	if err := cmp.Or(d.validate(), d.validateTokenWishes(ownHash), d.validateCheckURL()); err != nil {
 		return err
 	}
-	if err := d.validateCheckURL(); err != nil {
-		return err
-	}
-	client := cloudformation.NewFromConfig(d.AWS)
-	before, err := describe(ctx, client, d.Stack)
+	before, err := d.store(ctx)
 	if err != nil {
 		return err
 	}
-	if err := before.updatable(d.AWS.Region); err != nil {
+	if err := cmp.Or(before.checkUpdatable(d.Stack), d.checkVersion(before)); err != nil {
 		return err
 	}
 
-	// CloudFormation keeps these two by itself, but the build depends on them.
-	for _, name := range []string{archParameter, urlParameter} {
-		changes[name] = cmp.Or(changes[name], before.parameters[name], tmpl.Parameters[name].Default)
-	}
-	hasURL := changes[urlParameter] == "true"
-	if hasURL {
-		if err := tmpl.checkFunctionURL(d.AWS.Region); err != nil {
-			return err
-		}
-	}
-	built, err := d.build(ctx, changes[archParameter], hasURL)
+	p, err := d.packFor(ctx, before, tmpl, changes)
 	if err != nil {
 		return err
 	}
-
+	locations, err := d.upload(ctx, p.zips)
+	if err != nil {
+		return err
+	}
+	maps.Copy(changes, locations)
 	tokens := tokenFiles{dir: d.TokenDir, stack: d.Stack}
 	if !ownHash {
 		if err := d.changeTokens(changes, before.adminHashes(), tokens); err != nil {
 			return err
 		}
 	}
-	if err := d.sam(ctx, "deploy", changes, "--stack-name", d.Stack, "--template-file", built,
-		"--resolve-s3", "--s3-prefix", d.Stack, "--capabilities", "CAPABILITY_IAM",
-		"--no-confirm-changeset", "--no-fail-on-empty-changeset"); err != nil {
-		return err
-	}
-	after, err := describe(ctx, client, d.Stack)
+	after, err := d.stacks().apply(ctx, before, p.template, parameterList(tmpl, before, changes))
 	if err != nil {
 		return err
 	}
@@ -120,34 +93,44 @@ func (d Deployment) Run(ctx context.Context) error {
 	return d.verify(ctx, after, tokens.find(after.adminHashes(), d.Token))
 }
 
-// build compiles the functions, and returns the path of the template to deploy.
-func (d Deployment) build(ctx context.Context, architecture string, hasURL bool) (string, error) {
-	// A folder of its own leaves alone what sam local runs, and what another stack deploys.
-	// SAM also writes build.toml into the folder above, so that too is this stack's alone.
-	folder := filepath.Join(".aws-sam", "stacks", d.Stack, "build")
-	if err := d.sam(ctx, "build", map[string]string{archParameter: architecture}, "--no-cached", "--build-dir", folder); err != nil {
-		return "", err
+// packFor packages the bundle for the processor and the Function URL that the stack is to have.
+func (d Deployment) packFor(ctx context.Context, before stack, tmpl template, changes map[string]string) (packaged, error) {
+	shape := map[string]string{}
+	for _, name := range []string{archParameter, urlParameter} {
+		shape[name] = cmp.Or(changes[name], before.parameters[name], tmpl.Parameters[name].Default)
 	}
-	path := filepath.Join(folder, templateFile)
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
+	if shape[urlParameter] == "true" {
+		if err := tmpl.checkFunctionURL(d.AWS.Region); err != nil {
+			return packaged{}, err
+		}
 	}
-	fitted, err := fitTemplate(text, hasURL)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+	fmt.Fprintf(d.Progress, "Deploying ringkv %s for %s as the stack %s in %s.\n", d.Version, shape[archParameter], d.Stack, d.AWS.Region)
+	return pack(ctx, d.Bundle, tmpl, d.Version, shape)
+}
+
+// parameterList gives CloudFormation the changes, and has it keep the stack's other parameters.
+// Left unnamed, those would go back to their defaults.
+func parameterList(tmpl template, before stack, changes map[string]string) (list []types.Parameter) {
+	for name, value := range changes {
+		list = append(list, types.Parameter{ParameterKey: &name, ParameterValue: &value})
 	}
-	return path, os.WriteFile(path, fitted, 0o600)
+	for name := range before.parameters {
+		_, declared := tmpl.Parameters[name]
+		if _, changed := changes[name]; declared && !changed {
+			list = append(list, types.Parameter{ParameterKey: &name, UsePreviousValue: aws.Bool(true)})
+		}
+	}
+	return list
 }
 
 func (d Deployment) validateTokenWishes(ownHash bool) error {
 	switch {
 	case !slices.Contains([]string{"", "keep", "drop"}, d.OldTokens):
-		return fmt.Errorf("OLD_TOKEN is %q: use keep or drop", d.OldTokens)
+		return mistakef("--old-token is %q: use keep or drop", d.OldTokens)
 	case ownHash && (d.NewToken || d.OldTokens != ""):
-		return errors.New("give " + hashParameter + " without NEW_TOKEN and OLD_TOKEN: it can itself list several hashes")
+		return mistakef("give %s without --new-token and --old-token: it can itself list several hashes", hashParameter)
 	case d.OldTokens == "keep" && !d.NewToken:
-		return errors.New("OLD_TOKEN=keep goes with NEW_TOKEN=1")
+		return mistakef("--old-token keep goes with --new-token")
 	}
 	return nil
 }
@@ -173,27 +156,6 @@ func (d Deployment) changeTokens(changes map[string]string, old []string, tokens
 	return nil
 }
 
-// sam names an environment that samconfig.toml lacks. What sam deploy --guided saved there could
-// otherwise lead to another account than the one just asked about, and replace its stack's token.
-func (d Deployment) sam(ctx context.Context, command string, parameters map[string]string, flags ...string) error {
-	args := append([]string{command, "--config-env", "make", "--region", d.AWS.Region}, flags...)
-	args = append(args, "--parameter-overrides")
-	for _, name := range slices.Sorted(maps.Keys(parameters)) {
-		args = append(args, fmt.Sprintf("%s=%q", name, parameters[name]))
-	}
-	credentials, err := d.samCredentials(ctx)
-	if err != nil {
-		return err
-	}
-	cmd := exec.CommandContext(ctx, "sam", args...)
-	cmd.Env = append(cmd.Environ(), credentials...)
-	cmd.Stdout, cmd.Stderr = d.Progress, d.Progress
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("sam %s: %w", command, err)
-	}
-	return nil
-}
-
 func (d Deployment) summarize(s stack, tokens tokenFiles) {
 	fmt.Fprintf(d.Out, "\nURL: %s\n", s.outputs["Url"])
 	for _, o := range []struct{ label, name string }{{"Function URL", "FunctionUrl"}, {"Queue", "QueueUrl"}, {"Bus", "BusName"}} {
@@ -206,10 +168,10 @@ func (d Deployment) summarize(s stack, tokens tokenFiles) {
 		fmt.Fprintf(d.Out, "Admin token: %s\n", tokens.path(hash))
 		token = "$(cat '" + strings.ReplaceAll(tokens.path(hash), "'", `'\''`) + "')"
 	} else {
-		fmt.Fprintf(d.Out, "The admin token is not on this machine. Put it in KV_TOKEN, or replace it: make deploy STACK=%s NEW_TOKEN=1\n", d.Stack)
+		fmt.Fprintln(d.Out, "The admin token is not on this machine. Put it in KV_TOKEN, or deploy again with --new-token (to make deploy, NEW_TOKEN=1).")
 	}
 	if len(s.adminHashes()) > 1 {
-		fmt.Fprintf(d.Out, "An older admin token still works. To end that: make deploy STACK=%s OLD_TOKEN=drop\n", d.Stack)
+		fmt.Fprintln(d.Out, "An older admin token still works. To end that, deploy again with --old-token drop (to make deploy, OLD_TOKEN=drop).")
 	}
 	fmt.Fprintf(d.Out, "\ncurl -X PUT %s/my-key -H \"Authorization: Bearer %s\" -d 'hello world'\n", s.outputs["Url"], token)
 }

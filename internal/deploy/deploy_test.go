@@ -43,12 +43,12 @@ func TestADeployEndsWithTheCheckOfEachFront(t *testing.T) {
 func TestTheCheckSendsOnlyTheStacksTokenAndOnlyToTheStack(t *testing.T) {
 	a := newAccount(t)
 	a.outputs["Url"] = a.front(func(*http.Request) { t.Error("the stack's Url was called") })
-	emulated := aws.Config{BaseEndpoint: aws.String("http://127.0.0.1:9")}
-	token := tokenIn(t, a.says(deploy.Deployment{AWS: emulated}, "not checked", "CHECK_URL"))
+	emulated := deploy.Target{AWS: aws.Config{BaseEndpoint: aws.String("http://127.0.0.1:9")}}
+	token := tokenIn(t, a.says(deploy.Deployment{Target: emulated}, "not checked", "CHECK_URL"))
 
 	a.tokenDir = t.TempDir()
 	a.says(deploy.Deployment{Token: "of-another-store"}, "not checked", "KV_TOKEN")
-	a.says(deploy.Deployment{AWS: emulated, Token: token, CheckURL: a.front(func(*http.Request) {})}, "read latency", "!FAIL")
+	a.says(deploy.Deployment{Target: emulated, Token: token, CheckURL: a.front(func(*http.Request) {})}, "read latency", "!FAIL")
 }
 
 func TestChangeoverOfTheAdminToken(t *testing.T) {
@@ -86,11 +86,11 @@ func TestWishesThatContradictAreRefused(t *testing.T) {
 	a := newAccount(t)
 	hash := "AdminTokenSha256=" + strings.Repeat("a", 64)
 	for names, d := range map[string]deploy.Deployment{
-		"keep or drop": {OldTokens: "1"}, "NEW_TOKEN=1": {OldTokens: "keep"}, "without NEW_TOKEN": {OldTokens: "drop", Parameters: []string{hash}},
+		"keep or drop": {OldTokens: "1"}, "with --new-token": {OldTokens: "keep"}, "without --new-token": {OldTokens: "drop", Parameters: []string{hash}},
 		"only commas": {Parameters: []string{hash + ",secret"}}, "URL must": {CheckURL: "kv.example.com"},
 	} {
-		if _, err := a.deploy(d); err == nil || !strings.Contains(err.Error(), names) || a.samCalls() != "" {
-			t.Errorf("got %v, want a refusal that has %q before SAM runs", err, names)
+		if _, err := a.deploy(d); err == nil || !strings.Contains(err.Error(), names) || a.changes > 0 {
+			t.Errorf("got %v, want a refusal that has %q before anything changes", err, names)
 		}
 	}
 }
@@ -137,8 +137,8 @@ func TestAProfileIsAskedOnceForItsMFACode(t *testing.T) {
 	}
 	run := func(typed string) (string, error) {
 		var log strings.Builder
-		d := deploy.Deployment{Stack: "test", TokenDir: a.tokenDir, Out: &log, Progress: &log}
-		if err := d.SignIn(t.Context(), strings.NewReader(typed)); err != nil {
+		d := deploy.Deployment{Target: deploy.Target{Stack: "test", Out: &log, Progress: &log}, TokenDir: a.tokenDir, Bundle: packed(t)}
+		if err := d.SignIn(t.Context(), "", "", strings.NewReader(typed)); err != nil {
 			return "", err
 		}
 		err := d.Run(t.Context())
@@ -150,8 +150,5 @@ func TestAProfileIsAskedOnceForItsMFACode(t *testing.T) {
 	log, err := run("123456\n")
 	if err != nil || len(codes) != 1 || <-codes != "123456 for 3600" || strings.Count(log, "MFA code for my-phone") != 1 {
 		t.Errorf("got %v:\n%s", err, log)
-	}
-	if calls := a.samCalls(); strings.Count(calls, "session=lent\n") != 2 {
-		t.Errorf("SAM did not get the session:\n%s", calls)
 	}
 }

@@ -1,7 +1,6 @@
 package deploy_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -10,15 +9,11 @@ import (
 	"github.com/ringkv/ringkv/internal/deploy"
 )
 
-// deployedTemplate deploys with the parameters, and returns the template that SAM was given.
+// deployedTemplate deploys with the parameters, and returns the template that CloudFormation was given.
 func (a *account) deployedTemplate(region string, parameters ...string) string {
 	a.t.Helper()
-	a.says(deploy.Deployment{AWS: aws.Config{Region: region}, Parameters: parameters, NoCheck: true}, "URL: ")
-	text, err := os.ReadFile(".aws-sam/stacks/test/build/template.yaml")
-	if err != nil {
-		a.t.Fatal(err)
-	}
-	return string(text)
+	a.says(deploy.Deployment{Target: deploy.Target{AWS: aws.Config{Region: region}}, Parameters: parameters, NoCheck: true}, "URL: ")
+	return a.template
 }
 
 func TestADefaultDeployNamesNoFunctionURL(t *testing.T) {
@@ -52,9 +47,9 @@ func TestAnUpgradeKeepsTheFunctionURL(t *testing.T) {
 func TestAFunctionURLIsRefusedWhereLambdaHasNone(t *testing.T) {
 	a := newAccount(t)
 	for _, region := range []string{"ap-east-2", "eu-central-2", "us-gov-west-1"} {
-		_, err := a.deploy(deploy.Deployment{AWS: aws.Config{Region: region}, Parameters: []string{"EnableFunctionUrl=true"}})
-		if err == nil || !strings.Contains(err.Error(), "no Function URLs in "+region) || a.samCalls() != "" {
-			t.Errorf("in %s, got %v; want a refusal before SAM runs", region, err)
+		_, err := a.deploy(deploy.Deployment{Target: deploy.Target{AWS: aws.Config{Region: region}}, Parameters: []string{"EnableFunctionUrl=true"}})
+		if err == nil || !strings.Contains(err.Error(), "no Function URLs in "+region) || a.changes > 0 {
+			t.Errorf("in %s, got %v; want a refusal before anything changes", region, err)
 		}
 	}
 }

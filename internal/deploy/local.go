@@ -1,3 +1,5 @@
+//go:build unix
+
 package deploy
 
 import (
@@ -16,6 +18,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+
+	"github.com/ringkv/ringkv/internal/deploy/bundle"
 )
 
 const localRegion = "us-east-1"
@@ -111,7 +115,7 @@ func emulatorAddress(ctx context.Context) (addr, containerHost string, err error
 }
 
 func createStorage(ctx context.Context, endpoint string) (stack, error) {
-	tmpl, err := readTemplate()
+	tmpl, err := readTemplate(bundle.Source{Dir: "."})
 	if err != nil {
 		return stack{}, err
 	}
@@ -136,5 +140,5 @@ func createStorage(ctx context.Context, endpoint string) (stack, error) {
 	if err := waiter.Wait(ctx, &cloudformation.DescribeStacksInput{StackName: name}, time.Minute); err != nil {
 		return stack{}, err
 	}
-	return describe(ctx, client, *name)
+	return stacks{client: client}.describe(ctx, *name)
 }

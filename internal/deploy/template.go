@@ -4,17 +4,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/ringkv/ringkv/internal/deploy/bundle"
 )
 
-const templateFile = "template.yaml"
-
 type template struct {
+	text []byte
+
 	Parameters map[string]parameter `yaml:"Parameters"`
 	Rules      map[string]yaml.Node `yaml:"Rules"`
 	Resources  map[string]struct {
@@ -30,34 +31,35 @@ type parameter struct {
 	Constraint string   `yaml:"ConstraintDescription"`
 }
 
-func readTemplate() (t template, err error) {
-	text, err := os.ReadFile(templateFile)
+func readTemplate(b bundle.Bundle) (t template, err error) {
+	text, err := b.Template()
 	if err != nil {
 		return t, err
 	}
 	if err := yaml.Unmarshal(text, &t); err != nil {
-		return t, fmt.Errorf("%s: %w", templateFile, err)
+		return t, fmt.Errorf("%s: %w", bundle.TemplateFile, err)
 	}
+	t.text = text
 	return t, nil
 }
 
-// parse checks "Name=value" settings before anything is built or sent. SAM would drop a misspelt
-// name in silence, and would print a token that was given in place of its hash.
+// parse checks "Name=value" settings before anything is built or sent. A token that was given
+// in place of its hash thus never leaves the machine.
 func (t template) parse(settings []string) (map[string]string, error) {
 	values := map[string]string{}
 	for _, setting := range settings {
 		name, value, ok := strings.Cut(setting, "=")
 		p, known := t.Parameters[name]
 		if !ok || !known {
-			return nil, fmt.Errorf("%q sets no parameter: give Name=value, with one of %s",
+			return nil, mistakef("%q sets no parameter: give Name=value, with one of %s",
 				name, strings.Join(slices.Sorted(maps.Keys(t.Parameters)), ", "))
 		}
 		if p.Values != nil && !slices.Contains(p.Values, value) {
-			return nil, fmt.Errorf("%s must be one of %s", name, strings.Join(p.Values, ", "))
+			return nil, mistakef("%s must be one of %s", name, strings.Join(p.Values, ", "))
 		}
 		// A pattern that only CloudFormation can compile is left to it.
 		if matches, err := regexp.MatchString(p.Pattern, value); err == nil && !matches {
-			return nil, fmt.Errorf("%s %s", name, p.Constraint)
+			return nil, mistakef("%s %s", name, p.Constraint)
 		}
 		values[name] = value
 	}

@@ -14,7 +14,7 @@ const settlingTime = 30 * time.Second
 
 func (d Deployment) validateCheckURL() error {
 	if _, err := client.New(d.CheckURL, client.Options{}); d.CheckURL != "" && err != nil {
-		return fmt.Errorf("CHECK_URL: %w", err)
+		return mistakef("--check-url: %w", err)
 	}
 	return nil
 }
@@ -35,7 +35,7 @@ func (d Deployment) verify(ctx context.Context, s stack, token string) error {
 		urls = []string{d.CheckURL}
 	case d.AWS.BaseEndpoint != nil:
 		// The outputs name hosts of the real AWS, which must not get the token.
-		fmt.Fprintln(d.Progress, "\nThe stack was not checked: with AWS_ENDPOINT_URL set, its Url may not be where it answers. Give CHECK_URL.")
+		fmt.Fprintln(d.Progress, "\nThe stack was not checked: with AWS_ENDPOINT_URL set, its Url may not be where it answers. Give --check-url (to make deploy, CHECK_URL).")
 		return nil
 	}
 	for _, url := range urls {

@@ -1,9 +1,6 @@
 package server
 
-import (
-	"syscall"
-	"time"
-)
+import "time"
 
 // DiskHeapBytes is the soft limit of the heap on the disk engine. Without cgo its
 // cache is part of the heap, which the collector would let grow to twice its use.
@@ -33,11 +30,4 @@ func limitsFor(descriptors int) limits {
 	l := limits{storeFiles: min(1000, descriptors/4)}
 	l.connections = max(6, min(8192, descriptors-l.storeFiles-spare))
 	return l
-}
-
-// processLimits reads the limit on descriptors, which Go has raised as far as it may.
-func processLimits() (limits, error) {
-	var files syscall.Rlimit
-	err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files)
-	return limitsFor(int(min(files.Cur, 1<<20))), err
 }

@@ -39,7 +39,14 @@ const (
 // Run serves until ctx ends, and then lets the requests in flight finish.
 // It takes its settings from get, and writes its log to stderr. fatal must end
 // the process: it is for a disk that has refused a write.
-func Run(ctx context.Context, get func(variable string) string, stderr io.Writer, fatal func(error)) (err error) {
+func Run(ctx context.Context, get func(variable string) string, stderr io.Writer, fatal func(error)) error {
+	return run(ctx, get, stderr, fatal, func(url, about string) {
+		fmt.Fprintf(stderr, "ringkv is listening on %s (%s)\n", url, about)
+	})
+}
+
+// run is Run, which calls listening once it accepts connections.
+func run(ctx context.Context, get func(variable string) string, stderr io.Writer, fatal func(error), listening func(url, about string)) (err error) {
 	s, err := settings.Read(get)
 	if err != nil {
 		return err
@@ -79,7 +86,7 @@ func Run(ctx context.Context, get func(variable string) string, stderr io.Writer
 	address := listener.Addr().String()
 	options := routeOptions(s, manager, engine, log)
 	options.Open = !shared && !manager.HasAdminToken() && loopback.IsLocal(address)
-	fmt.Fprintf(stderr, "ringkv is listening on %s://%s (store: %s; %s)\n", scheme(get), address, manager.Engine(), whoGetsIn(options, manager))
+	listening(scheme(get)+"://"+address, fmt.Sprintf("store: %s; %s", manager.Engine(), whoGetsIn(options, manager)))
 
 	var background sync.WaitGroup
 	defer background.Wait()

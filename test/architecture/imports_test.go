@@ -58,9 +58,10 @@ var mayImport = map[string][]string{
 	"internal/lambda/...":  plus(handler, "internal/lambda/..."),
 	"internal/cli/...":     plus(shared, "client", "internal/cli/..."),
 	"internal/deploy/...":  plus(shared, "client", "internal/cli/...", "internal/deploy/..."),
+	"internal/release":     {"internal/deploy/..."},
 
 	"functions/...": plus(shared, "internal/lambda/..."),
-	"cmd/...":       plus(shared, "ring", "client", "internal/cli/...", "internal/server/...", "internal/settings"),
+	"cmd/...":       plus(shared, "ring", "client", "internal/cli/...", "internal/deploy/...", "internal/server/...", "internal/settings"),
 }
 
 func plus(list []string, more ...string) []string { return slices.Concat(list, more) }

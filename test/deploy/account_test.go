@@ -46,6 +46,16 @@ func (a account) command(t *testing.T, name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// run returns all that a command prints, and demands that it succeeds.
+func (a account) run(t *testing.T, name string, args ...string) string {
+	t.Helper()
+	out, err := a.command(t, name, args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s %v: %v\n%s", name, args, err, out)
+	}
+	return string(out)
+}
+
 func (a account) tryDeploy(t *testing.T, stack string, args ...string) (string, error) {
 	out, err := a.command(t, "make", append([]string{"deploy", "STACK=" + stack}, args...)...).CombinedOutput()
 	return string(out), err

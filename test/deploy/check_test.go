@@ -13,9 +13,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 )
 
 // One deploy shows all three, since each takes a quarter of a minute: the MFA code, the check, and the access log.
@@ -25,9 +22,6 @@ func TestADeployWithAnMFACodeEndsWithTheCheck(t *testing.T) {
 	a.createStack(t, "roles", `{"Resources":{"Role":{"Type":"AWS::IAM::Role","Properties":{"RoleName":"deployer",
 		"AssumeRolePolicyDocument":{"Statement":[{"Effect":"Allow","Principal":{"AWS":"*"},"Action":"sts:AssumeRole"}]},
 		"Policies":[{"PolicyName":"all","PolicyDocument":{"Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}}]}}}}`)
-	// The bucket that SAM would make for itself takes a role's uploads only over TLS, which the emulator lacks.
-	a.createStack(t, "aws-sam-cli-managed-default", `{"Resources":{"Bucket":{"Type":"AWS::S3::Bucket"}},"Outputs":{"SourceBucket":{"Value":{"Ref":"Bucket"}}}}`,
-		types.Tag{Key: aws.String("ManagedStackSource"), Value: aws.String("AwsSamCli")})
 	config := filepath.Join(a.home, "config")
 	if err := os.WriteFile(config, []byte("[profile me]\naws_access_key_id = test\naws_secret_access_key = test\n[profile guarded]\nsource_profile = me\n"+
 		"role_arn = arn:aws:iam::000000000000:role/deployer\nmfa_serial = arn:aws:iam::000000000000:mfa/me\n"), 0o600); err != nil {

@@ -3,9 +3,11 @@
 package deploy
 
 import (
+	"archive/zip"
 	"bytes"
 	"debug/elf"
 	"io"
+	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -85,9 +87,17 @@ func TestLifeOfAStack(t *testing.T) {
 		})
 	})
 	step("a new stack finds the data of a deleted one", func(t *testing.T) {
-		if out, err := a.command(t, "sam", "delete", "--stack-name", "test-life", "--region", "us-east-1", "--no-prompts").CombinedOutput(); err != nil {
-			t.Fatalf("sam delete: %v\n%s", err, out)
+		if out, err := a.command(t, "make", "destroy", "STACK=test-life").CombinedOutput(); err == nil || !strings.Contains(string(out), "add --yes") {
+			t.Fatalf("with nobody to ask, got %v:\n%s", err, out)
 		}
+		code := a.open(t, "test-life").parameters["CodeBucket"]
+		said := a.run(t, "make", "destroy", "STACK=test-life", "ARGS=--yes")
+		for _, part := range []string{"delete-table --region us-east-1 --table-name " + first.outputs["TableName"], "ExistingBucket=" + first.outputs["BucketName"]} {
+			if !strings.Contains(said, part) {
+				t.Errorf("want %q in:\n%s", part, said)
+			}
+		}
+		a.call(t, 404, "s3", "GET", "/"+code, "")
 		a.call(t, 404, "lambda", "GET", "/2015-03-31/functions/"+first.outputs["FunctionName"], "")
 		heir := a.deploy(t, "test-heir", "NODES=east,west",
 			"PARAMS=ExistingTable="+first.outputs["TableName"]+" ExistingBucket="+first.outputs["BucketName"])
@@ -113,6 +123,7 @@ func TestStacksSideBySide(t *testing.T) {
 
 	// The first deploy of one is cut off once CloudFormation has begun.
 	var cut atomic.Bool
+	var executed atomic.Int32
 	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(a.URL))(t))
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
@@ -120,7 +131,7 @@ func TestStacksSideBySide(t *testing.T) {
 			http.Error(w, "<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>", http.StatusForbidden)
 			return
 		}
-		cut.Store(bytes.Contains(body, []byte("Action=ExecuteChangeSet")) && bytes.Contains(body, []byte("test-dev")))
+		cut.Store(bytes.Contains(body, []byte("Action=ExecuteChangeSet")) && executed.Add(1) == 2) // the first makes the code's bucket
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		forward.ServeHTTP(w, r)
 	}))
@@ -142,23 +153,33 @@ func TestStacksSideBySide(t *testing.T) {
 		t.Errorf("the outputs are %v, want a Function URL and no bucket", dev.outputs)
 	}
 
-	// The other is deployed by SAM's own dialogue, from the same build.
+	// The other is built by SAM, and deployed by its own dialogue.
+	built := a.samBuild(t, rig.Root(t))
 	config := filepath.Join(t.TempDir(), "samconfig.toml")
 	if err := os.WriteFile(config, must(os.ReadFile(filepath.Join(rig.Root(t), "samconfig.toml")))(t), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	guided := a.command(t, "sam", "deploy", "--guided", "--stack-name", "test-prod", "--config-file", config,
-		"--template-file", ".aws-sam/stacks/test-dev/build/template.yaml", "--parameter-overrides", "AdminTokenSha256="+hash("chosen"))
+		"--template-file", built, "--parameter-overrides", "AdminTokenSha256="+hash("chosen"))
 	// Defaults for name, region and each parameter. Then: confirm changes, create roles, disable
 	// rollback, no authentication (once per route), save the answers.
-	defaults := 2 + len(dev.parameters)
+	defaults := 2 + len(readTemplate(t).within("Parameters").under(".Type"))
 	guided.Stdin = strings.NewReader(strings.Repeat("\n", defaults) + "n\ny\nn\ny\ny\nn\n")
 	if out, err := guided.CombinedOutput(); err != nil {
 		t.Fatalf("sam deploy --guided: %v\n%s", err, out)
 	}
 	prod := a.open(t, "test-prod")
 	front{url: prod.url, token: dev.token}.expect(t, 401, "GET", "/dev-only", nil)
-	front{url: prod.url, token: "chosen"}.expect(t, 404, "GET", "/dev-only", nil)
+	chosen := front{url: prod.url, token: "chosen"}
+	chosen.expect(t, 404, "GET", "/dev-only", nil)
+
+	// Either tool takes over from the other.
+	chosen.putValues(t)
+	a.deploy(t, "test-prod")
+	chosen.hasValues(t)
+	a.samDeploy(t, "test-prod", built)
+	a.open(t, "test-prod")
+	chosen.hasValues(t)
 	a.hasTables(t, 1)
 }
 
@@ -167,24 +188,30 @@ func TestArchitectureIsKeptForTheBuild(t *testing.T) {
 	a := newAccount(t)
 	a.deploy(t, "test-arm", "ARCH=arm64")
 	second := a.deploy(t, "test-arm")
-	built := must(elf.Open(filepath.Join(rig.Root(t), ".aws-sam/stacks/test-arm/build/KVFunction/bootstrap")))(t)
-	defer built.Close()
+	code := a.call(t, 200, "s3", "GET", "/"+second.parameters["CodeBucket"]+"/"+second.parameters["KVFunctionKey"], "")
+	files := must(zip.NewReader(bytes.NewReader(code), int64(len(code))))(t)
+	built := must(elf.NewFile(bytes.NewReader(must(fs.ReadFile(files, "bootstrap"))(t))))(t)
+	if !strings.Contains(second.log, "is up to date") {
+		t.Errorf("the same code changed the stack:\n%s", second.log)
+	}
 	if second.parameters["Architecture"] != "arm64" || built.Machine != elf.EM_AARCH64 {
 		t.Errorf("the stack is %s and its program %s", second.parameters["Architecture"], built.Machine)
 	}
 }
 
-// SAM rewrites its build.toml without a lock between processes, so two deploys must not share one.
-func TestAStackHasItsOwnBuildRecord(t *testing.T) {
+func TestAFailedDeployNamesItsCause(t *testing.T) {
 	t.Parallel()
-	own := filepath.Join(rig.Root(t), ".aws-sam/stacks/test-apart")
-	if err := os.RemoveAll(own); err != nil {
-		t.Fatal(err)
+	a := newAccount(t)
+	a.createStack(t, "rival", `{"Resources":{"Bus":{"Type":"AWS::Events::EventBus","Properties":{"Name":"test-clash-bus"}}}}`)
+	log, err := a.tryDeploy(t, "test-clash", "PARAMS=EnableBus=true")
+	if err == nil || !regexp.MustCompile(`(?m)^ringkv: .*Bus \(AWS::Events::EventBus\) failed: .*exists`).MatchString(log) {
+		t.Fatalf("got %v:\n%s", err, log)
 	}
-	newAccount(t).deploy(t, "test-apart", "PARAMS=Store=memory")
-	if _, err := os.Stat(filepath.Join(own, "build.toml")); err != nil {
-		t.Error(err)
+	if log, err := a.tryDeploy(t, "test-clash"); err == nil || !strings.Contains(log, "ringkv destroy --stack test-clash") {
+		t.Fatalf("on a stack that was rolled back, got %v:\n%s", err, log)
 	}
+	a.run(t, "make", "destroy", "STACK=test-clash", "ARGS=--yes")
+	a.deploy(t, "test-clash").expect(t, 200, "PUT", "/key", nil)
 }
 
 func TestMistakesAreRefusedBeforeBuilding(t *testing.T) {
@@ -195,13 +222,13 @@ func TestMistakesAreRefusedBeforeBuilding(t *testing.T) {
 	}))(t)
 	for _, c := range []struct{ arg, names string }{
 		{"STACK=foreign", "foreign"},
-		{"STACK=a/b", "STACK"},
+		{"STACK=a/b", "name"},
 		{"ARCH=amd64", "x86_64"},
 		{"PARAMS=Memory=1", "MemorySize"},
 		{"PARAMS=AdminTokenSha256=secret", "SHA-256"},
 	} {
 		log, err := a.tryDeploy(t, "test-mistake", c.arg)
-		if !regexp.MustCompile(`(?m)^deploy: .*`+c.names).MatchString(log) || err == nil || strings.Contains(log, "Building") {
+		if !regexp.MustCompile(`(?m)^ringkv: .*`+c.names).MatchString(log) || err == nil || strings.Contains(log, "Deploying") {
 			t.Errorf("%s: %v, want a refusal that names %s:\n%s", c.arg, err, c.names, log)
 		}
 	}

@@ -128,18 +128,16 @@ func TestMessagesChangeKeysAndChangesComeOut(t *testing.T) {
 	if out, err := teardown.CombinedOutput(); err != nil || len(before) != 2 || !slices.Equal(rules(), []string{"Runs ringkv commands"}) {
 		t.Fatalf("of the rules %q, the documented commands left %q (%v):\n%s", before, rules(), err, out)
 	}
-	if out, err := a.command(t, "sam", "delete", "--stack-name", "test-events", "--region", "us-east-1", "--no-prompts").CombinedOutput(); err != nil {
-		t.Fatalf("sam delete: %v\n%s", err, out)
-	}
+	a.run(t, "make", "destroy", "STACK=test-events", "ARGS=--yes")
 	if _, err := bus.DescribeEventBus(t.Context(), &eventbridge.DescribeEventBusInput{Name: aws.String(d.outputs["BusName"])}); err == nil {
 		t.Error("the bus outlived its stack")
 	}
 }
 
-func (a account) createStack(t *testing.T, name, body string, tags ...stacktypes.Tag) {
+func (a account) createStack(t *testing.T, name, body string) {
 	t.Helper()
 	must(a.stacks.CreateStack(t.Context(), &cloudformation.CreateStackInput{
-		StackName: &name, TemplateBody: &body, Tags: tags, Capabilities: []stacktypes.Capability{stacktypes.CapabilityCapabilityNamedIam},
+		StackName: &name, TemplateBody: &body, Capabilities: []stacktypes.Capability{stacktypes.CapabilityCapabilityNamedIam},
 	}))(t)
 	waiter := cloudformation.NewStackCreateCompleteWaiter(a.stacks, func(o *cloudformation.StackCreateCompleteWaiterOptions) {
 		o.MinDelay, o.MaxDelay = 100*time.Millisecond, time.Second

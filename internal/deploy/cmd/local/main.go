@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command local is the program behind make local-dynamodb. Its arguments go to sam local start-api.
 package main
 
