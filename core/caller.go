@@ -4,7 +4,9 @@ import (
 	"cmp"
 
 	"github.com/ringkv/ringkv/core/internal/access"
+	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/store"
 )
 
 // A Caller is on whose behalf an operation runs. The zero value may do nothing.
@@ -13,6 +15,8 @@ type Caller struct {
 	inMessage bool
 	// way is how a caller without a token came in.
 	way string
+	// unmetered is set if its writes do not count against its rate.
+	unmetered bool
 }
 
 // Owner is the caller that may do everything.
@@ -49,6 +53,16 @@ func (c Caller) Name() string {
 
 func (c Caller) author() string { return cmp.Or(c.way, c.Name()) }
 
+// toRead is what any read of the present needs.
+var toRead = access.Need{Access: op.AccessRead}
+
+// narrow returns the parts of a range in which the caller may run an operation.
+func (c Caller) narrow(r store.Range, o op.Op) routed.Parts {
+	return c.principal.Narrow(r, access.NeedOf(o))
+}
+
+func (c Caller) isPublic() bool { return c.principal != nil && c.principal.IsPublic() }
+
 // isScheduled reports whether the operation of this row comes from the stack's schedule.
 func (c Caller) isScheduled(r *row) bool { return r.scheduled && c.principal == access.Invoker }
 
@@ -61,6 +75,11 @@ func (c Caller) authorizeRequest(r *row, o op.Op) error {
 		return nil
 	case c.inMessage && !r.scheduled && op.IdempotencyKey(o) == nil:
 		return op.Errorf(op.ErrInvalid, "a message cannot carry %s; it takes put, delete, incr, touch, patch, txn, batch and maintain", o.Kind())
+	}
+	if c.inMessage {
+		if err := c.principal.AuthorizeMessage(); err != nil {
+			return err
+		}
 	}
 	return c.principal.Authorize(o)
 }

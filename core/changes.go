@@ -19,7 +19,7 @@ func WithWaiting(begin func(context.Context) (waiting context.Context, resume fu
 // changes reads a page, and while that is empty waits and reads again, for as long as the request allows.
 func (r *Request) changes(ctx context.Context, o *op.Changes) (*op.ChangesPage, error) {
 	until := time.Now().Add(o.Wait)
-	scope, err := r.caller.journalScope(o.Key, o.Prefix)
+	scope, err := r.caller.journalScope(o, o.Key, o.Prefix)
 	if err != nil {
 		return nil, err
 	}

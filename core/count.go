@@ -13,45 +13,52 @@ import (
 )
 
 func (m *Manager) count(ctx context.Context, caller Caller, o *op.Count) (*op.Totals, error) {
-	r, err := reply.Resume(o.Kind(), caller.principal.Narrow(routed.Under(store.Range{Start: o.Start, End: o.End}, o.Prefix)), o.Cursor)
+	asked := routed.Under(store.Range{Start: o.Start, End: o.End}, o.Prefix)
+	rest, err := reply.Resume(o.Kind(), asked, o.Cursor)
 	if err != nil {
 		return nil, err
 	}
-	totals, folders := &op.Totals{}, routed.Folders{Prefix: o.Prefix, Delimiter: o.Delimiter}
+	totals := &op.Totals{}
 	if o.Delimiter != "" {
 		totals.Groups = []op.Group{}
 	}
-	last, err := m.visit(ctx, keyspace.Records, r, func(e *store.Entry) bool {
-		if folder := folders.Of(e.Key); folder != "" {
-			if n := len(totals.Groups); n == 0 || totals.Groups[n-1].Prefix != folder {
-				if n == op.MaxPage {
-					return false
-				}
-				totals.Groups = append(totals.Groups, op.Group{Prefix: folder})
-			}
-			g := &totals.Groups[len(totals.Groups)-1]
-			g.Keys, g.Bytes = g.Keys+1, g.Bytes+int64(e.Size)
-		}
-		totals.Keys, totals.Bytes = totals.Keys+1, totals.Bytes+int64(e.Size)
-		return true
+	folders := routed.Folders{Prefix: o.Prefix, Delimiter: o.Delimiter}
+	last, err := m.visit(ctx, keyspace.Records, caller.narrow(rest, o), func(e *store.Entry) bool {
+		return addToTotals(totals, folders.Of(e.Key), int64(e.Size))
 	})
 	totals.Cursor = reply.CursorAfter(o.Kind(), false, last)
 	return totals, err
 }
 
+// addToTotals counts one key, whose folder may be "". It declines one that would begin more folders than a page holds.
+func addToTotals(totals *op.Totals, folder string, size int64) (counted bool) {
+	if folder != "" {
+		count := len(totals.Groups)
+		if count == 0 || totals.Groups[count-1].Prefix != folder {
+			if count == op.MaxPage {
+				return false
+			}
+			totals.Groups = append(totals.Groups, op.Group{Prefix: folder})
+		}
+		group := &totals.Groups[len(totals.Groups)-1]
+		group.Keys++
+		group.Bytes += size
+	}
+	totals.Keys++
+	totals.Bytes += size
+	return true
+}
+
 // visit shows take the live entries of a range, without values, until it declines
 // one, which must not be the first, or time is up. last is the key after which
 // the range goes on, or empty if it has ended.
-func (m *Manager) visit(ctx context.Context, space string, r store.Range, take func(*store.Entry) bool) (last string, err error) {
+func (m *Manager) visit(ctx context.Context, space string, rest routed.Parts, take func(*store.Entry) bool) (last string, err error) {
 	// An attempt is short, so that it holds up no change of the catalog.
-	r.Limit, r.NoValues = 5*op.MaxPage, true
-	for start := time.Now(); ; r = r.After(last) {
-		var entries []*store.Entry
-		var walked string
-		if err := m.store.View(ctx, func(v *routed.View) (err error) {
-			entries, walked, err = v.Walk(space, r).Take(ctx, r.Limit, 0)
-			return err
-		}); err != nil {
+	rest.Limit = 5 * op.MaxPage
+	start := time.Now()
+	for {
+		entries, walked, err := m.firstKeys(ctx, space, rest)
+		if err != nil {
 			return "", err
 		}
 		for _, e := range entries {
@@ -60,8 +67,21 @@ func (m *Manager) visit(ctx context.Context, space string, r store.Range, take f
 			}
 			last = e.Key
 		}
-		if last = walked; last == "" || deadline.TimeIsUp(ctx, start) {
-			return last, nil
+		if walked == "" || deadline.TimeIsUp(ctx, start) {
+			return walked, nil
 		}
+		last = walked
+		rest.Range = rest.After(walked)
 	}
+}
+
+// firstKeys returns the first live entries of a range, up to its Limit, without values.
+// walked is the key after which the range goes on, or empty if it has ended.
+func (m *Manager) firstKeys(ctx context.Context, space string, parts routed.Parts) (entries []*store.Entry, walked string, err error) {
+	parts.NoValues = true
+	err = m.store.View(ctx, func(v *routed.View) (err error) {
+		entries, walked, err = v.WalkParts(space, parts).Take(ctx, parts.Limit, 0)
+		return err
+	})
+	return entries, walked, err
 }

@@ -32,7 +32,8 @@ const (
 func Bearer(token string) Credential { return Credential{source: fromNetwork, token: token} }
 
 // OpenBearer is Bearer for a server that only its own machine can reach. Everybody
-// is the admin there, but a token that the store issued keeps its rights, so that it can be tried out.
+// is the admin there, but a token that the store issued keeps its rights, so that it can
+// be tried out. So does a JWT, once there is a trust rule.
 func OpenBearer(token string) Credential { return Credential{source: fromOpenServer, token: token} }
 
 // EventToken is the token in an invocation or a message.
@@ -65,18 +66,30 @@ func (m *Manager) AuthenticateGet(ctx context.Context, token string, _ func() st
 
 // identify returns the caller that a credential stands for. o is its first operation, or nil.
 func (m *Manager) identify(ctx context.Context, c Credential, o op.Op) (Caller, *access.Prefetch, error) {
-	switch {
-	case c.source == fromFront:
+	switch c.source {
+	case fromFront:
 		return c.vouched, nil, nil
-	case c.source == fromOpenServer && !access.Issued(c.token):
-		return Owner().Via("local"), nil, nil
-	case c.source == fromNetwork && !m.HasAdminToken():
-		return Caller{}, nil, op.Errorf(op.ErrUnauthorized,
-			"no admin token is set, so the API is closed; set KV_ADMIN_TOKEN_SHA256 (the template's AdminTokenSha256) to the SHA-256, in hex, of a long random token")
-	case c.source == fromNetwork && c.token == "":
-		return Caller{}, nil, op.Errorf(op.ErrUnauthorized, "a token is needed: send Authorization: Bearer TOKEN")
+	case fromOpenServer:
+		judged, err := m.authority.Judges(ctx, c.token)
+		if err != nil {
+			return Caller{}, nil, reply.Error(err)
+		}
+		if !judged {
+			return Owner().Via("local"), nil, nil
+		}
+	case fromNetwork:
+		if !m.HasAdminToken() {
+			return Caller{}, nil, op.Errorf(op.ErrUnauthorized,
+				"no admin token is set, so the API is closed; set KV_ADMIN_TOKEN_SHA256 (the template's AdminTokenSha256) to the SHA-256, in hex, of a long random token")
+		}
+		if c.token == "" {
+			return callerOf(m.authority.AuthenticatePublic(ctx, o))
+		}
 	}
-	principal, prefetch, err := m.authority.Authenticate(ctx, c.token, o)
+	return callerOf(m.authority.Authenticate(ctx, c.token, o))
+}
+
+func callerOf(principal *access.Principal, prefetch *access.Prefetch, err error) (Caller, *access.Prefetch, error) {
 	if err != nil {
 		return Caller{}, nil, reply.Error(err)
 	}

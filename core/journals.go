@@ -5,11 +5,11 @@ package core
 import (
 	"context"
 
+	"github.com/ringkv/ringkv/core/internal/access"
 	"github.com/ringkv/ringkv/core/internal/history"
 	"github.com/ringkv/ringkv/core/internal/journal"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
-	"github.com/ringkv/ringkv/store"
 )
 
 func journalRows() []anyRow {
@@ -25,21 +25,17 @@ func (m *Manager) journals() history.Service {
 	return history.Service{Store: m.store, Runner: m.runner, Watchers: &m.watchers}
 }
 
-// journalScope returns a request's key, or the part of its prefix that the caller reaches.
-func (c Caller) journalScope(key string, prefix *string) (journal.Scope, error) {
-	scope := journal.Scope{Key: key}
-	if prefix != nil {
-		scope = journal.Scope{Key: *prefix, IsPrefix: true}
-		reached := c.principal.Narrow(routed.Under(store.Range{}, *prefix))
-		if reached.Holds(reached.Start) {
-			scope.Key = reached.Start
-		}
+// journalScope returns a request's key, or the part of its prefix that the caller's grants allow it.
+func (c Caller) journalScope(o op.Op, key string, prefix *string) (journal.Scope, error) {
+	if prefix == nil {
+		return journal.Scope{Key: key}, c.principal.Reach(key, access.NeedOf(o))
 	}
-	return scope, c.principal.Reach(scope.Key)
+	clamped, err := c.principal.Clamp(*prefix, access.NeedOf(o))
+	return journal.Scope{Key: clamped, IsPrefix: true}, err
 }
 
 func (m *Manager) history(ctx context.Context, caller Caller, o *op.History) (*op.HistoryPage, error) {
-	scope, err := caller.journalScope(o.Key, o.Prefix)
+	scope, err := caller.journalScope(o, o.Key, o.Prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +43,7 @@ func (m *Manager) history(ctx context.Context, caller Caller, o *op.History) (*o
 }
 
 func (m *Manager) getAtRevision(ctx context.Context, caller Caller, o *op.Get) (*op.Result, error) {
-	scope, err := caller.journalScope(o.Key, nil)
+	scope, err := caller.journalScope(o, o.Key, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -62,11 +58,11 @@ func (m *Manager) getAtRevision(ctx context.Context, caller Caller, o *op.Get) (
 }
 
 func (m *Manager) revert(ctx context.Context, caller Caller, o *op.Revert) (*op.Reverted, error) {
-	scope, err := caller.journalScope(o.Key, o.Prefix)
+	scope, err := caller.journalScope(o, o.Key, o.Prefix)
 	if err != nil {
 		return nil, err
 	}
-	return m.journals().Revert(ctx, caller.sender(), scope, o)
+	return m.journals().Revert(ctx, m.senderWith(caller, access.NeedOf(o)), scope, o)
 }
 
 func (m *Manager) createJournal(ctx context.Context, _ Caller, o *op.JournalCreate) (*op.Journal, error) {
@@ -85,8 +81,8 @@ func (m *Manager) dropJournal(ctx context.Context, _ Caller, o *op.JournalDrop) 
 }
 
 func (m *Manager) erase(ctx context.Context, caller Caller, o *op.JournalErase) (*op.Erased, error) {
-	if _, err := caller.journalScope(o.Key, nil); err != nil {
+	if _, err := caller.journalScope(o, o.Key, nil); err != nil {
 		return nil, err
 	}
-	return m.journals().Erase(ctx, caller.sender(), o)
+	return m.journals().Erase(ctx, m.senderOf(caller), o)
 }

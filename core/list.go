@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
@@ -17,28 +18,46 @@ import (
 const afterFolder = "list after folder"
 
 func (m *Manager) list(ctx context.Context, caller Caller, o *op.List) (page *op.Page, err error) {
-	r := store.Range{Start: o.Start, End: o.End, Reverse: o.Reverse, Limit: cmp.Or(o.Limit, reply.DefaultLimit), NoValues: !o.Values}
-	r = caller.principal.Narrow(routed.Under(r, o.Prefix))
-	if folder, ok := reply.CursorKey(afterFolder, r.Reverse, o.Cursor); ok {
-		r = routed.PastFolder(r, folder)
-	} else if r, err = reply.Resume(o.Kind(), r, o.Cursor); err != nil {
+	asked, err := rangeToList(o)
+	if err != nil {
 		return nil, err
 	}
-	folders := routed.Folders{Prefix: o.Prefix, Delimiter: o.Delimiter}
-	listing := routed.Listing{Start: r.Start, End: r.End, Reverse: r.Reverse, Values: o.Values, Limit: r.Limit, Folders: folders}
+	parts := caller.narrow(asked, o)
+	listing := routed.Listing{
+		Start:    parts.Start,
+		End:      parts.End,
+		Prefixes: fmt.Sprintf("%q", parts.Prefixes),
+		Reverse:  o.Reverse,
+		Values:   o.Values,
+		Limit:    parts.Limit,
+		Folders:  routed.Folders{Prefix: o.Prefix, Delimiter: o.Delimiter},
+	}
 	err = m.store.View(ctx, func(v *routed.View) (err error) {
-		page, err = v.PageAged(listing, o.MaxAge, func() (*op.Page, error) { return readPage(ctx, v, o, r, folders) })
+		walk := v.WalkParts(keyspace.Records, parts)
+		walk.Folders = listing.Folders
+		page, err = v.PageAged(listing, o.MaxAge, func() (*op.Page, error) { return readPage(ctx, v, walk, o, parts.Limit) })
 		return err
 	})
 	return page, err
 }
 
-func readPage(ctx context.Context, v *routed.View, o *op.List, r store.Range, folders routed.Folders) (*op.Page, error) {
-	walk, maxBytes := v.Walk(keyspace.Records, r), 0
-	if walk.Folders = folders; o.Values {
+// rangeToList returns what is left of a listing after its cursor.
+func rangeToList(o *op.List) (store.Range, error) {
+	r := routed.Under(store.Range{Start: o.Start, End: o.End, Reverse: o.Reverse}, o.Prefix)
+	r.Limit = cmp.Or(o.Limit, reply.DefaultLimit)
+	r.NoValues = !o.Values
+	if folder, ok := reply.CursorKey(afterFolder, o.Reverse, o.Cursor); ok {
+		return routed.PastFolder(r, folder), nil
+	}
+	return reply.Resume(o.Kind(), r, o.Cursor)
+}
+
+func readPage(ctx context.Context, v *routed.View, walk *routed.Walk, o *op.List, limit int) (*op.Page, error) {
+	maxBytes := 0
+	if o.Values {
 		maxBytes = reply.MaxBytes
 	}
-	entries, last, err := walk.Take(ctx, r.Limit, maxBytes)
+	entries, last, err := walk.Take(ctx, limit, maxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +69,9 @@ func readPage(ctx context.Context, v *routed.View, o *op.List, r store.Range, fo
 	if err != nil {
 		return nil, err
 	}
-	if page.Cursor = reply.CursorAfter(o.Kind(), r.Reverse, last); slices.Contains(page.Prefixes, last) {
-		page.Cursor = reply.CursorAt(afterFolder, r.Reverse, last)
+	page.Cursor = reply.CursorAfter(o.Kind(), o.Reverse, last)
+	if slices.Contains(page.Prefixes, last) {
+		page.Cursor = reply.CursorAt(afterFolder, o.Reverse, last)
 	}
 	if o.Delimiter != "" && page.Prefixes == nil {
 		page.Prefixes = []string{}

@@ -106,6 +106,7 @@ func NewManager(nodes []string, options ...Option) (*Manager, error) {
 	m.store = routed.New(m.options)
 	m.maintainer.Store = m.store
 	m.authority.Store = m.store
+	m.maintainer.RenewKeys = m.authority.RenewKeys
 	m.runner = write.Runner{Store: m.store, Followers: m.followers(), MemberOf: m.operations.memberOf}
 	return m, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ringkv/ringkv/core/internal/access"
 	"github.com/ringkv/ringkv/core/internal/index"
 	"github.com/ringkv/ringkv/core/internal/journal"
 	"github.com/ringkv/ringkv/core/internal/routed"
@@ -24,20 +25,33 @@ func (m *Manager) followers() write.Followers {
 	}
 }
 
-func (c Caller) sender() write.Sender {
-	return write.Sender{Name: c.Name(), Author: c.author(), DefaultTTL: c.principal.DefaultTTL, InMessage: c.inMessage}
+func (m *Manager) senderOf(caller Caller) write.Sender { return m.senderWith(caller, access.Need{}) }
+
+// senderWith is senderOf for writes that only the grants which meet a need can allow.
+func (m *Manager) senderWith(caller Caller, need access.Need) write.Sender {
+	sender := write.Sender{
+		Name:       caller.Name(),
+		Author:     caller.author(),
+		DefaultTTL: caller.principal.DefaultTTL,
+		InMessage:  caller.inMessage,
+		MaxSize:    func(key string) int64 { return caller.principal.MaxSize(key, need) },
+	}
+	if meter, hasRate := m.authority.MeterOf(caller.principal); hasRate && !caller.unmetered {
+		sender.Meter = meter
+	}
+	return sender
 }
 
 func (m *Manager) single(ctx context.Context, caller Caller, o op.Member) (*op.Result, error) {
-	return m.runner.Single(ctx, caller.sender(), o)
+	return m.runner.Single(ctx, m.senderOf(caller), o)
 }
 
 func (m *Manager) txn(ctx context.Context, caller Caller, o *op.Txn) (*op.Results, error) {
-	return m.runner.Txn(ctx, caller.sender(), o)
+	return m.runner.Txn(ctx, m.senderOf(caller), o)
 }
 
 func (m *Manager) batch(ctx context.Context, caller Caller, o *op.Batch) (*op.Outcomes, error) {
-	outcomes, err := m.runner.Batch(ctx, caller.sender(), o, caller.principal.Authorize)
+	outcomes, err := m.runner.Batch(ctx, m.senderOf(caller), o, caller.principal.Authorize)
 	if err != nil {
 		return nil, routed.NotTheCallers(err)
 	}

@@ -32,7 +32,7 @@ func operations() table {
 		request((*Manager).ring),
 		request((*Manager).maintain).logged(adminWrite, func(*op.Maintain) string { return "" }).forSchedule(),
 	}
-	return newTable(slices.Concat(rows, indexRows(), journalRows(), tokenRows())...)
+	return newTable(slices.Concat(rows, indexRows(), journalRows(), tokenRows(), trustRows())...)
 }
 
 const adminWrite = "admin write"

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -23,30 +24,33 @@ func purgeSubject(o *op.Purge) string {
 	return strconv.Quote(o.Prefix)
 }
 
+// purge deletes a page of keys at a time, until the range has ended or it must hand back a cursor.
 func (m *Manager) purge(ctx context.Context, caller Caller, o *op.Purge) (*op.Purged, error) {
-	walk, purgeSome := o.Kind(), m.purgeRecords
+	cursorKind := o.Kind()
+	purgeSome := m.purgeRecords
 	if o.Receipts {
-		walk, purgeSome = "purge receipts", m.purgeReceipts
+		cursorKind = "purge receipts"
+		purgeSome = m.purgeReceipts
 	}
-	r, err := reply.Resume(walk, caller.principal.Narrow(routed.Under(store.Range{Limit: op.MaxPage, NoValues: true}, o.Prefix)), o.Cursor)
+	asked, err := reply.Resume(cursorKind, routed.Under(store.Range{Limit: op.MaxPage}, o.Prefix), o.Cursor)
 	if err != nil {
 		return nil, err
 	}
-	purged := &op.Purged{Cursor: o.Cursor}
-	for start := time.Now(); ; {
-		deleted, last, err := purgeSome(ctx, caller, r)
+	rest := caller.narrow(asked, o)
+	purged := &op.Purged{Cursor: cmp.Or(o.Cursor, reply.CursorAt(cursorKind, false, ""))}
+	start := time.Now()
+	for {
+		deleted, last, err := purgeSome(ctx, caller, rest)
 		purged.Deleted += deleted
 		if last != "" {
-			r, purged.Cursor = r.After(last), reply.CursorAt(walk, false, last)
+			rest.Range = rest.After(last)
+			purged.Cursor = reply.CursorAt(cursorKind, false, last)
 		}
 		switch {
 		case err != nil && purged.Deleted == 0:
 			return nil, err
 		case err != nil: // an error would deny the deletes that were made
 			requestlog.Failure(ctx, m.store.Log, requestlog.Request{Via: "purge", Kind: "delete", Caller: caller.Name()}, reply.Error(err))
-			if purged.Cursor == "" {
-				purged.Cursor = reply.CursorAt(walk, false, "")
-			}
 			return purged, nil
 		case last == "":
 			return &op.Purged{Deleted: purged.Deleted}, nil
@@ -56,22 +60,18 @@ func (m *Manager) purge(ctx context.Context, caller Caller, o *op.Purge) (*op.Pu
 	}
 }
 
-// purgeRecords deletes the first keys of r. All keys up to last are then gone; with
+// purgeRecords deletes the first keys of a range. All keys up to last are then gone; with
 // no error, an empty last means that the range has ended.
-func (m *Manager) purgeRecords(ctx context.Context, caller Caller, r store.Range) (deleted int, last string, err error) {
-	var entries []*store.Entry
-	var walked string
-	if err := m.store.View(ctx, func(v *routed.View) (err error) {
-		entries, walked, err = v.Walk(keyspace.Records, r).Take(ctx, r.Limit, 0)
-		return err
-	}); err != nil {
+func (m *Manager) purgeRecords(ctx context.Context, caller Caller, rest routed.Parts) (deleted int, last string, err error) {
+	entries, walked, err := m.firstKeys(ctx, keyspace.Records, rest)
+	if err != nil {
 		return 0, "", err
 	}
 	deletes := make([]op.Member, len(entries))
 	for i, e := range entries {
 		deletes[i] = &op.Delete{Key: e.Key}
 	}
-	outcomes, err := m.runner.Batch(ctx, caller.sender(), &op.Batch{Ops: deletes}, caller.principal.Authorize)
+	outcomes, err := m.runner.Batch(ctx, m.senderOf(caller), &op.Batch{Ops: deletes}, caller.principal.Authorize)
 	if err != nil {
 		return 0, "", err
 	}
@@ -79,44 +79,45 @@ func (m *Manager) purgeRecords(ctx context.Context, caller Caller, r store.Range
 }
 
 // purgeReceipts is purgeRecords for receipts, as many as fit one commit.
-func (m *Manager) purgeReceipts(ctx context.Context, _ Caller, r store.Range) (deleted int, last string, err error) {
-	receipt := func(e *store.Entry) catalog.Item { return catalog.Item{Space: keyspace.Receipts, Key: e.Key} }
-	var entries []*store.Entry
-	var walked string
-	r.Limit = op.MaxTxn
-	err = m.store.Write(ctx, func(d *routed.Draft) (err error) {
-		if entries, walked, err = d.Walk(keyspace.Receipts, r).Take(ctx, r.Limit, 0); err != nil {
-			return err
-		}
-		for _, e := range entries {
-			d.Cell(receipt(e)).Write(nil)
-		}
-		d.Independent, d.Frees = true, true
-		return d.Commit(ctx)
-	})
-	if partial, ok := errors.AsType[*routed.PartialError](err); ok {
-		return countDeleted(entries, walked, func(i int) *op.Error {
-			if err := partial.Errs[receipt(entries[i])]; err != nil {
-				return reply.Error(err)
-			}
-			return nil
-		})
-	} else if err != nil {
+func (m *Manager) purgeReceipts(ctx context.Context, _ Caller, rest routed.Parts) (deleted int, last string, err error) {
+	rest.Limit = op.MaxTxn
+	entries, walked, err := m.firstKeys(ctx, keyspace.Receipts, rest)
+	if err != nil {
 		return 0, "", err
 	}
-	return len(entries), walked, nil
+	receipt := func(i int) catalog.Item { return catalog.Item{Space: keyspace.Receipts, Key: entries[i].Key} }
+	err = m.store.Write(ctx, func(d *routed.Draft) error {
+		for i := range entries {
+			d.Cell(receipt(i)).Write(nil)
+		}
+		d.Independent = true
+		d.Frees = true
+		return d.Commit(ctx)
+	})
+	partial, isPartial := errors.AsType[*routed.PartialError](err)
+	if err != nil && !isPartial {
+		return 0, "", err
+	}
+	return countDeleted(entries, walked, func(i int) *op.Error {
+		if !isPartial || partial.Errs[receipt(i)] == nil {
+			return nil
+		}
+		return reply.Error(partial.Errs[receipt(i)])
+	})
 }
 
 // countDeleted sums up the deletes of the entries that a walk has found, as purgeRecords returns them.
+// Its error is the first failure, unless a later one has an unknown outcome.
 func countDeleted(entries []*store.Entry, walked string, failureOf func(i int) *op.Error) (deleted int, last string, err error) {
 	for i, e := range entries {
-		switch failure := failureOf(i); {
-		case failure == nil:
-			if deleted++; err == nil {
-				last = e.Key
-			}
-		case err == nil || failure.Code == op.ErrOutcomeUnknown:
+		failure := failureOf(i)
+		if failure == nil {
+			deleted++
+		} else if err == nil || failure.Code == op.ErrOutcomeUnknown {
 			err = failure
+		}
+		if err == nil {
+			last = e.Key
 		}
 	}
 	if err == nil {

@@ -48,7 +48,7 @@ func (m *Manager) tally(ctx context.Context, l *catalog.Layout, caller Caller, o
 		return nil, err
 	}
 	tally := &op.Tally{}
-	last, err := m.visit(ctx, x.Space(), s.Range, func(*store.Entry) bool { tally.Count++; return true })
+	last, err := m.visit(ctx, x.Space(), routed.Parts{Range: s.Range}, func(*store.Entry) bool { tally.Count++; return true })
 	if err == nil {
 		l, err = m.store.Layout(ctx)
 	}
@@ -77,7 +77,7 @@ func readyIndex(l *catalog.Layout, caller Caller, name string) (*catalog.Index, 
 	if err != nil {
 		return nil, err
 	}
-	if caller.principal.Reach(string(x.Prefix)) != nil {
+	if caller.principal.Reach(string(x.Prefix), toRead) != nil {
 		return nil, op.Errorf(op.ErrForbidden, "the index covers keys outside this token's prefix")
 	}
 	if state := x.Reply().State; state != op.IndexReady {

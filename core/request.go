@@ -25,6 +25,10 @@ type Request struct {
 	authenticated bool
 	caller        Caller
 	refusal       error
+	// authorized is set once the caller has been allowed an operation.
+	authorized bool
+	// unmetered is set by WaiveRate.
+	unmetered bool
 	// prefetch answers the get that is running, if its key was read with the credential.
 	prefetch *access.Prefetch
 }
@@ -42,7 +46,18 @@ func (m *Manager) Begin(credential Credential) *Request {
 func (r *Request) End() { r.ticket.Release() }
 
 // Caller returns whom the credential stands for, or the zero Caller while that is not known.
-func (r *Request) Caller() Caller { return r.caller }
+func (r *Request) Caller() Caller {
+	if r.isStranger() {
+		return Caller{}
+	}
+	return r.caller
+}
+
+// isStranger reports whether the request has no token, and has not asked for anything public.
+func (r *Request) isStranger() bool { return r.caller.isPublic() && !r.authorized }
+
+// WaiveRate lets the request's writes pass its caller's rate. It is for the release of a lock.
+func (r *Request) WaiveRate() { r.unmetered = true }
 
 // Ticket returns the request's admission, on which a front counts the bytes that it holds.
 func (r *Request) Ticket() *admission.Ticket { return r.ticket }
@@ -77,7 +92,18 @@ func (r *Request) Do(ctx context.Context, o op.Op) (any, error) {
 
 // Authenticate judges the credential before there is an operation. A front calls it before
 // it waits for a body, and before it refuses a request itself: a stranger gets no further than 401.
-func (r *Request) Authenticate(ctx context.Context) error { return r.authenticate(ctx, nil) }
+func (r *Request) Authenticate(ctx context.Context) error {
+	if err := r.authenticate(ctx, nil); err != nil {
+		return err
+	}
+	if r.isStranger() {
+		return access.NoToken()
+	}
+	return nil
+}
+
+// AuthenticateOrPublic is Authenticate before a short body, which may turn out to be a public read.
+func (r *Request) AuthenticateOrPublic(ctx context.Context) error { return r.authenticate(ctx, nil) }
 
 // AuthorizeStore is the check for a route that is no operation, and tells of the whole store.
 // The caller needs the given access to every key. route is its name, for the refusal.
@@ -123,7 +149,12 @@ func (r *Request) authorize(o op.Op) (*row, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	return row, r.caller.authorizeRequest(row, o)
+	if err := r.caller.authorizeRequest(row, o); err != nil {
+		return nil, err
+	}
+	r.authorized = true
+	r.caller.unmetered = r.unmetered
+	return row, nil
 }
 
 func (r *Request) run(ctx context.Context, row *row, o op.Op) (any, error) {

@@ -11,7 +11,7 @@ import (
 )
 
 func (m *Manager) ring(ctx context.Context, caller Caller, o *op.Ring) (*op.RingState, error) {
-	if err := caller.principal.Reach(o.Key); err != nil && o.Key != "" {
+	if err := caller.principal.Reach(o.Key, toRead); err != nil && o.Key != "" {
 		return nil, err
 	}
 	l, err := m.store.LatestLayout(ctx)

@@ -13,6 +13,8 @@ func tokenRows() []anyRow {
 		request((*Manager).rotateToken).logged(adminWrite, func(o *op.TokenRotate) string { return o.Name }),
 		request((*Manager).revokeToken).logged(adminWrite, func(o *op.TokenRevoke) string { return o.Name }),
 		request((*Manager).whoAmI),
+		request((*Manager).mintToken),
+		request((*Manager).endToken),
 	}
 }
 
@@ -37,4 +39,13 @@ func (m *Manager) revokeToken(ctx context.Context, _ Caller, o *op.TokenRevoke) 
 
 func (*Manager) whoAmI(_ context.Context, caller Caller, _ *op.WhoAmI) (*op.Token, error) {
 	return caller.principal.Describe(), nil
+}
+
+func (m *Manager) mintToken(ctx context.Context, caller Caller, o *op.TokenMint) (*op.Token, error) {
+	return m.authority.Mint(ctx, caller.principal, o)
+}
+
+func (m *Manager) endToken(ctx context.Context, caller Caller, o *op.TokenEnd) (*op.Token, error) {
+	identity, err := m.authority.End(ctx, caller.principal, o.Subject)
+	return &op.Token{Name: identity}, err
 }

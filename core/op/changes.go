@@ -28,7 +28,7 @@ func (o *History) Validate() error {
 }
 
 func (*History) describe() description {
-	return description{reply: HistoryPage{}, access: AccessRead, largeReply: true}
+	return description{reply: HistoryPage{}, access: AccessRead, history: true, largeReply: true}
 }
 
 func validateKeyOrPrefix(o Op, key string, prefix *string) error {
@@ -79,7 +79,7 @@ func (o *Changes) Validate() error {
 }
 
 func (*Changes) describe() description {
-	return description{reply: ChangesPage{}, access: AccessRead, largeReply: true, waits: true}
+	return description{reply: ChangesPage{}, access: AccessRead, history: true, largeReply: true, waits: true}
 }
 
 // A ChangesPage is the reply to Changes.

@@ -10,6 +10,7 @@ type description struct {
 	repeatable bool
 	largeReply bool
 	waits      bool
+	history    bool
 }
 
 // A view is a reply type as some operations send it: with fields that are always there, and without others.
@@ -36,6 +37,8 @@ type Profile struct {
 	LargeReply bool
 	// Waits is set if it can be held until something happens, and so outlast other requests.
 	Waits bool
+	// History is set if it tells of the past, and so needs a grant that allows that.
+	History bool
 }
 
 // Describe returns o's profile. A Txn or Batch writes if a member does, and then
@@ -52,6 +55,7 @@ func Describe(o Op) Profile {
 		Repeatable: d.repeatable || !d.writes,
 		LargeReply: d.largeReply,
 		Waits:      d.waits,
+		History:    d.history,
 	}
 	if key := IdempotencyKey(o); key != nil && *key != "" {
 		// A receipt is a write, with which a read token must not fill the store.

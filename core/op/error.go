@@ -29,6 +29,8 @@ const (
 	ErrThrottled           Code = "throttled"
 	ErrInternal            Code = "internal"
 	ErrStoreFull           Code = "store_full"
+	// ErrRateLimited means that the caller's rate is used up for this minute, and that nothing was written.
+	ErrRateLimited Code = "rate_limited"
 	// ErrGone means that a journal no longer holds what the request needs.
 	ErrGone Code = "gone"
 	// ErrLocked means that a Terraform state's lock is another's.
@@ -60,6 +62,7 @@ var statuses = map[Code]int{
 	ErrIdempotencyMismatch: 422,
 	ErrLocked:              423,
 	ErrThrottled:           429,
+	ErrRateLimited:         429,
 	ErrInternal:            500,
 	ErrUnavailable:         503,
 	ErrOutcomeUnknown:      504,
@@ -90,6 +93,8 @@ type Error struct {
 	// Current is the key's entry, if it has one, behind "condition_failed" and behind
 	// an incr's or a patch's refusal of its value. A value above 1 KiB is left out.
 	Current *Entry `json:"current,omitempty"`
+	// RetryAfter is the seconds until a rate begins anew, behind "rate_limited".
+	RetryAfter int `json:"retry_after,omitempty"`
 	// Cause is for the log, and never reaches a remote caller.
 	Cause error `json:"-"`
 }

@@ -96,6 +96,9 @@ func declare(f reflect.StructField, in direction) declaration {
 		}
 		d.traits |= traitNamed[word]
 	}
+	if in == inRequest {
+		d.traits &^= inSeconds // a request takes any spelling
+	}
 	if in == inReply {
 		d.traits &^= required
 		if !strings.HasPrefix(options, "omit") {

@@ -33,8 +33,8 @@ func (o *Get) Validate() error {
 	return cmp.Or(validateKey(o.Key), Point{Revision: o.Revision}.validate("revision"))
 }
 
-func (*Get) describe() description {
-	return description{reply: entryView, access: AccessRead}
+func (o *Get) describe() description {
+	return description{reply: entryView, access: AccessRead, history: o.Revision != nil}
 }
 
 // Put stores a value, with a new version.

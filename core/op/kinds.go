@@ -18,7 +18,7 @@ var families = []family{
 	{"entries", slices.Concat(keyOps, updateOps, patchOps, groupOps, listOps, countOps, purgeOps)},
 	{"indexes", slices.Concat(queryOps, indexOps)},
 	{"journals", slices.Concat(changeOps, revertOps, journalOps)},
-	{"tokens", tokenOps},
+	{"tokens", slices.Concat(tokenOps, mintOps, trustOps)},
 	{"server", slices.Concat(ringOps, maintainOps)},
 }
 

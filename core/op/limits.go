@@ -16,6 +16,16 @@ const (
 	MaxNodes    = 64
 	MaxIndexes  = 16
 	MaxJournals = 16
+	// MaxLargeValue is the most that a grant's MaxSize can be.
+	MaxLargeValue = 1 << 30
+	// MaxGrants bounds the grants of a token or a trust rule, and MaxRules a store's trust rules.
+	MaxGrants = 16
+	MaxRules  = 32
+	// MaxSubject bounds the subject of a minted token or a JWT.
+	MaxSubject = 256
+	MaxJWT     = 8 << 10
+	// MaxKeySet bounds an issuer's JSON Web Key Set, and its discovery document.
+	MaxKeySet = 256 << 10
 	// MaxField bounds an indexed field, or the sum of an index's fields.
 	MaxField = 256
 	// MaxElements bounds the distinct elements of an array under an index with Each.

@@ -23,8 +23,8 @@ var (
 // A putValue is the target of a put's value, which brings a default for the type that is read before it.
 type putValue struct{ text, mediaType *string }
 
-// requestFields returns o's fields, each with a target that decode, parse and appendTo know.
-func requestFields(o Op) []field {
+// requestFields returns the fields of an operation, or of a struct in one, each with a target that decode, parse and appendTo know.
+func requestFields(o any) []field {
 	fields := fieldsOf(o, inRequest)
 	for i, f := range fields {
 		switch target := f.target.(type) {
@@ -73,6 +73,9 @@ func (f field) decode(raw json.RawMessage) (err error) {
 		return err
 	case *members:
 		return target.decode(raw)
+	case **Grants:
+		*target, err = decodeGrants(raw)
+		return err
 	case json.Unmarshaler:
 		return target.UnmarshalJSON(raw)
 	}

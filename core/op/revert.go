@@ -32,7 +32,7 @@ func (o *Revert) Validate() error {
 }
 
 func (o *Revert) describe() description {
-	return description{reply: Reverted{}, access: AccessWrite, writes: !o.DryRun}
+	return description{reply: Reverted{}, access: AccessWrite, history: true, writes: !o.DryRun}
 }
 
 // Reverted is the reply to Revert.

@@ -19,14 +19,21 @@ const (
 
 // TokenCreate makes a token, and shows its secret this once. Its reply is a *Token.
 type TokenCreate struct {
-	Name   string `op:"name,required" schema:"Name"`
-	Access Access `op:"access,required"`
+	Name string `op:"name,required" schema:"Name"`
+	// Access, with Prefix, makes one grant that has History. Give either this or Grants.
+	Access Access `op:"access,notnull,choice"`
 	// Prefix, if set, is what every key that the token reaches starts with. An admin cannot have one.
 	Prefix string `op:"prefix,bytes,notnull"`
 	// TTL is the token's own life.
 	TTL TTL `op:"ttl,notnull"`
 	// DefaultTTL is for the token's writes that set no expiry.
 	DefaultTTL TTL `op:"default_ttl,notnull"`
+	// Grants take the place of Access and Prefix.
+	Grants *Grants `op:"grants,notnull,choice"`
+	// Mint lets it mint tokens, and is the longest life that it may give one. An admin cannot have it.
+	Mint TTL `op:"mint,notnull"`
+	// Rate is how many writes it may make in a minute.
+	Rate int `op:"rate,notnull,notempty"`
 }
 
 // Kind implements Op.
@@ -34,18 +41,30 @@ func (*TokenCreate) Kind() string { return "token.create" }
 
 // Validate implements Op.
 func (o *TokenCreate) Validate() error {
+	return cmp.Or(
+		o.validateRights(),
+		ValidateName("the token", o.Name),
+		o.TTL.validate("ttl", false),
+		validateLimits(o.Rate, o.Mint, o.DefaultTTL),
+	)
+}
+
+func (o *TokenCreate) validateRights() error {
 	switch {
+	case o.Grants != nil && (o.Access != "" || o.Prefix != ""):
+		return Errorf(ErrInvalid, `"grants" takes the place of "access" and "prefix"; give one or the other`)
+	case o.Grants != nil:
+		return o.Grants.validate()
+	case o.Access == "":
+		return Errorf(ErrInvalid, `token.create needs "access" or "grants"`)
 	case o.Access != AccessRead && o.Access != AccessWrite && o.Access != AccessAdmin:
 		return Errorf(ErrInvalid, `"access" must be "read", "write" or "admin"`)
 	case o.Access == AccessAdmin && o.Prefix != "":
 		return Errorf(ErrInvalid, `an admin token cannot have a "prefix"`)
+	case o.Access == AccessAdmin && o.Mint != 0:
+		return Errorf(ErrInvalid, `an admin token cannot have "mint"; create a token with "grants" for that`)
 	}
-	return cmp.Or(
-		ValidateName("the token", o.Name),
-		within(`"prefix"`, len(o.Prefix), MaxKey),
-		o.TTL.validate("ttl", false),
-		o.DefaultTTL.validate("default_ttl", false),
-	)
+	return within(`"prefix"`, len(o.Prefix), MaxKey)
 }
 
 func (*TokenCreate) describe() description {
@@ -123,12 +142,18 @@ type Tokens struct {
 
 // A Token describes a token.
 type Token struct {
-	// Name is "(admin)" for the admin token. No created token has one in parentheses.
+	// Name is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT.
 	Name string `json:"name"`
-	// Token is the secret, which only its creation and its rotation show.
+	// Token is the secret, which only its creation, minting and rotation show.
 	Token  string `json:"token,omitempty"`
 	Access Access `json:"access,omitempty"`
 	Prefix string `json:"prefix,omitempty" op:",bytes"`
+	// Grants are all its rights, and Access the highest among them. Prefix is that of a lone grant.
+	Grants *Grants `json:"grants,omitempty"`
+	// Mint is the longest life that it may give a minted token. JSON has it in seconds.
+	Mint TTL `json:"mint,omitempty" op:",seconds"`
+	// Rate is how many writes it may make in a minute.
+	Rate int `json:"rate,omitempty"`
 	// DefaultTTL is for the token's writes that set no expiry. JSON has it in seconds.
 	DefaultTTL TTL       `json:"default_ttl,omitempty" op:",seconds"`
 	Created    time.Time `json:"created,omitzero"`

@@ -338,12 +338,17 @@ components:
       description: >-
         Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409
         or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are
-        separate per token name.
+        separate for each identity.
     Additions:
       description: Dotted paths, and what to add to each. A missing field counts from 0.
       type: object
       additionalProperties: {type: integer, format: int64}
     Access: {type: string, enum: [read, write, admin], description: Each includes the one before.}
+    Claims:
+      description: Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one.
+      type: object
+      additionalProperties:
+        oneOf: [{type: string}, {type: array, minItems: 1, items: {type: string}}]
     FieldPath: {type: string, minLength: 1, maxLength: 256, description: A dotted path into the JSON value.}
     FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}}
     Bound:

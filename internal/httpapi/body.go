@@ -10,8 +10,8 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
-// longestGet is more than the JSON of any get.
-const longestGet = 8 * op.MaxKey
+// longestRead is more than the JSON of any get or list.
+const longestRead = 32 * op.MaxKey
 
 // body reads the request's body, and stops as soon as it is known to pass limit.
 // what names it in the refusal.
@@ -37,15 +37,18 @@ func (x *exchange) body(what string, limit int) (body []byte, err error) {
 	return body, nil
 }
 
-// authenticateBeforeBody keeps a stranger from holding memory, and a client that stalls within
-// its own share. A short body that is already here costs neither, and it may be a get, whose
-// key core can then read in one call with the token.
+// authenticateBeforeBody keeps a stranger from holding memory, and a client that stalls within its own share.
 func (x *exchange) authenticateBeforeBody() error {
 	length := x.r.ContentLength
-	if !x.options.Streams && length >= 0 && length <= longestGet {
-		return nil
+	mayBeRead := x.r.Method == http.MethodPost && length >= 0 && length <= longestRead
+	switch {
+	case !mayBeRead:
+		return x.request.Authenticate(x.r.Context())
+	case x.options.Streams:
+		return x.request.AuthenticateOrPublic(x.r.Context())
 	}
-	return x.request.Authenticate(x.r.Context())
+	// The body is here already. If it is a get, core can read its key in one call with the token.
+	return nil
 }
 
 func (x *exchange) readSized(length int64) ([]byte, error) {

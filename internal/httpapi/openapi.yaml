@@ -674,6 +674,70 @@ paths:
           content: {application/json: {schema: {$ref: '#/components/schemas/CallerReply'}}}
           description: It succeeded.
         default: {$ref: '#/components/responses/Error'}
+  /_/token.mint:
+    post:
+      operationId: mintToken
+      tags: [tokens]
+      summary: Makes a short-lived token with some of the caller's rights
+      description: The caller's token or trust rule must have mint.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/TokenMintRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/MintedTokenReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/token.end:
+    post:
+      operationId: endToken
+      tags: [tokens]
+      summary: Ends minted tokens, everywhere within 10 s
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/TokenEndRequest'}}}
+        required: false
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/NamedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/trust.create:
+    post:
+      operationId: createTrust
+      tags: [tokens]
+      summary: Makes a rule that lets in the JWTs of an issuer, or requests with no token (admin)
+      description: The same rule again succeeds.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/TrustCreateRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/TrustRuleReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/trust.list:
+    post:
+      operationId: listTrust
+      tags: [tokens]
+      summary: Lists the rules (admin)
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/TrustRulesReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/trust.drop:
+    post:
+      operationId: dropTrust
+      tags: [tokens]
+      summary: Ends a rule and the tokens that were minted under it, everywhere within 10 s (admin)
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/TrustDropRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/TrustRuleReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
   /_/ring:
     post:
       operationId: showRing
@@ -747,12 +811,17 @@ components:
       minLength: 1
       maxLength: 256
       description: >-
-        Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate per token name.
+        Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate for each identity.
     Additions:
       description: Dotted paths, and what to add to each. A missing field counts from 0.
       type: object
       additionalProperties: {type: integer, format: int64}
     Access: {type: string, enum: [read, write, admin], description: Each includes the one before.}
+    Claims:
+      description: Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one.
+      type: object
+      additionalProperties:
+        oneOf: [{type: string}, {type: array, minItems: 1, items: {type: string}}]
     FieldPath: {type: string, minLength: 1, maxLength: 256, description: A dotted path into the JSON value.}
     FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}}
     Bound:
@@ -792,10 +861,20 @@ components:
       properties:
         name:
           type: string
-          description: '`name` is "(admin)" for the admin token. No created token has one in parentheses.'
+          description: '`name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT.'
         access: {$ref: '#/components/schemas/Access'}
         prefix: {type: string}
         prefix64: {$ref: '#/components/schemas/Base64'}
+        grants:
+          items: {$ref: '#/components/schemas/Grant'}
+          type: array
+          description: '`grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant.'
+        mint:
+          type: number
+          description: '`mint` is the longest life that it may give a minted token. JSON has it in seconds.'
+        rate:
+          type: integer
+          description: '`rate` is how many writes it may make in a minute.'
         default_ttl:
           type: number
           description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
@@ -910,7 +989,7 @@ components:
     Code:
       type: string
       pattern: ^[a-z_]+$
-      description: invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507).
+      description: invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), rate_limited (429), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507).
     Count:
       properties:
         keys: {type: integer, format: int64}
@@ -1076,6 +1155,9 @@ components:
         current:
           allOf: [{$ref: '#/components/schemas/Summary'}]
           description: '`current` is the key''s entry, if it has one, behind "condition_failed" and behind an incr''s or a patch''s refusal of its value. A value above 1 KiB is left out.'
+        retry_after:
+          type: integer
+          description: '`retry_after` is the seconds until a rate begins anew, behind "rate_limited".'
       type: object
       required: [error, code]
       description: An operation's refusal or failure.
@@ -1106,6 +1188,31 @@ components:
         - properties: {key64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [key64]
+    Grant:
+      allOf:
+      - properties:
+          prefix:
+            type: string
+            description: '`prefix` is "" for every key. In a trust rule it is a pattern, which the caller''s claims fill.'
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          access:
+            allOf: [{$ref: '#/components/schemas/Access'}]
+            description: '`access` is read or write.'
+          history:
+            type: boolean
+            description: '`history` also allows history, changes and a get with a revision, and with write, revert.'
+          max_size:
+            type: integer
+            format: int64
+            description: '`max_size` is the most bytes that a new value may have: 4 MiB by default, and up to 1 GiB. It needs write.'
+        type: object
+        required: [access]
+      - oneOf:
+        - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
+        - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [prefix64]
+      description: The right to the keys that start with a prefix.
     Group:
       allOf:
       - properties:
@@ -1464,6 +1571,39 @@ components:
       - {$ref: '#/components/schemas/TouchMember'}
       - {$ref: '#/components/schemas/PatchMember'}
       - {$ref: '#/components/schemas/CheckMember'}
+    MintedToken:
+      properties:
+        name:
+          type: string
+          description: '`name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT.'
+        token:
+          type: string
+          description: '`token` is the secret, which only its creation, minting and rotation show.'
+        access: {$ref: '#/components/schemas/Access'}
+        prefix: {type: string}
+        prefix64: {$ref: '#/components/schemas/Base64'}
+        grants:
+          items: {$ref: '#/components/schemas/Grant'}
+          type: array
+          description: '`grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant.'
+        rate:
+          type: integer
+          description: '`rate` is how many writes it may make in a minute.'
+        default_ttl:
+          type: number
+          description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
+        created: {$ref: '#/components/schemas/Time'}
+        expires: {$ref: '#/components/schemas/Time'}
+        grace_until:
+          allOf: [{$ref: '#/components/schemas/Time'}]
+          description: '`grace_until` is when the secret from before a rotation stops working. It is set only until then.'
+      type: object
+      required: [name, token, access, grants, expires]
+      description: Describes a token.
+    MintedTokenReply:
+      properties: {data: {$ref: '#/components/schemas/MintedToken'}}
+      type: object
+      required: [data]
     Named:
       properties: {name: {$ref: '#/components/schemas/Name'}}
       type: object
@@ -1476,13 +1616,23 @@ components:
       properties:
         name:
           type: string
-          description: '`name` is "(admin)" for the admin token. No created token has one in parentheses.'
+          description: '`name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT.'
         token:
           type: string
-          description: '`token` is the secret, which only its creation and its rotation show.'
+          description: '`token` is the secret, which only its creation, minting and rotation show.'
         access: {$ref: '#/components/schemas/Access'}
         prefix: {type: string}
         prefix64: {$ref: '#/components/schemas/Base64'}
+        grants:
+          items: {$ref: '#/components/schemas/Grant'}
+          type: array
+          description: '`grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant.'
+        mint:
+          type: number
+          description: '`mint` is the longest life that it may give a minted token. JSON has it in seconds.'
+        rate:
+          type: integer
+          description: '`rate` is how many writes it may make in a minute.'
         default_ttl:
           type: number
           description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
@@ -1920,10 +2070,20 @@ components:
       properties:
         name:
           type: string
-          description: '`name` is "(admin)" for the admin token. No created token has one in parentheses.'
+          description: '`name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT.'
         access: {$ref: '#/components/schemas/Access'}
         prefix: {type: string}
         prefix64: {$ref: '#/components/schemas/Base64'}
+        grants:
+          items: {$ref: '#/components/schemas/Grant'}
+          type: array
+          description: '`grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant.'
+        mint:
+          type: number
+          description: '`mint` is the longest life that it may give a minted token. JSON has it in seconds.'
+        rate:
+          type: integer
+          description: '`rate` is how many writes it may make in a minute.'
         default_ttl:
           type: number
           description: '`default_ttl` is for the token''s writes that set no expiry. JSON has it in seconds.'
@@ -1935,22 +2095,65 @@ components:
       type: object
       required: [name, access, created]
       description: Describes a token.
-    TokenRequest:
+    TokenEndRequest:
       properties:
-        name: {$ref: '#/components/schemas/Name'}
-        access: {$ref: '#/components/schemas/Access'}
-        prefix:
+        subject:
           type: string
-          description: '`prefix`, if set, is what every key that the token reaches starts with. An admin cannot have one.'
-        prefix64: {$ref: '#/components/schemas/Base64'}
+          description: '`subject` ends all tokens that the caller has minted for it so far. Without it, a minted token ends itself.'
+      type: object
+    TokenMintRequest:
+      properties:
+        subject:
+          type: string
+          description: '`subject` is whom the token is for. Its identity is then the caller''s name, a slash and this. A caller that came by a JWT gives none, and the token keeps its identity.'
+        grants:
+          items: {$ref: '#/components/schemas/Grant'}
+          type: array
+          description: '`grants` must each lie within one of the caller''s.'
         ttl:
           allOf: [{$ref: '#/components/schemas/TTL'}]
-          description: '`ttl` is the token''s own life.'
-        default_ttl:
-          allOf: [{$ref: '#/components/schemas/TTL'}]
-          description: '`default_ttl` is for the token''s writes that set no expiry.'
+          description: '`ttl` is the token''s life, up to the caller''s mint.'
+        rate:
+          type: integer
+          description: '`rate` is how many writes the identity may make in a minute. The default and the most is the caller''s.'
       type: object
-      required: [name, access]
+      required: [grants, ttl]
+    TokenRequest:
+      allOf:
+      - properties:
+          name: {$ref: '#/components/schemas/Name'}
+          access:
+            allOf: [{$ref: '#/components/schemas/Access'}]
+            description: '`access`, with `prefix`, makes one grant that has History. Give either this or `grants`.'
+          prefix:
+            type: string
+            description: '`prefix`, if set, is what every key that the token reaches starts with. An admin cannot have one.'
+          prefix64: {$ref: '#/components/schemas/Base64'}
+          ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`ttl` is the token''s own life.'
+          default_ttl:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`default_ttl` is for the token''s writes that set no expiry.'
+          grants:
+            items: {$ref: '#/components/schemas/Grant'}
+            type: array
+            description: '`grants` take the place of `access` and `prefix`.'
+          mint:
+            allOf: [{$ref: '#/components/schemas/TTL'}]
+            description: '`mint` lets it mint tokens, and is the longest life that it may give one. An admin cannot have it.'
+          rate:
+            type: integer
+            description: '`rate` is how many writes it may make in a minute.'
+        type: object
+        required: [name]
+      - oneOf:
+        - properties: {access: {allOf: [{$ref: '#/components/schemas/Access'}]}}
+          type: object
+          required: [access]
+        - properties: {grants: {items: {$ref: '#/components/schemas/Grant'}, type: array}}
+          type: object
+          required: [grants]
     Tokens:
       properties: {tokens: {items: {$ref: '#/components/schemas/Token'}, type: array}}
       type: object
@@ -1989,3 +2192,67 @@ components:
         - properties: {key64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [key64]
+    TrustCreateRequest:
+      properties:
+        name:
+          allOf: [{$ref: '#/components/schemas/Name'}]
+          description: '`name` is apart from those of other rules and of tokens. A caller''s identity is this, a slash and its sub.'
+        issuer: {type: string, description: '`issuer` must equal a JWT''s iss.'}
+        claims:
+          allOf: [{$ref: '#/components/schemas/Claims'}]
+          description: '`claims` must all match. They pin the audience, and also whom the rule is for, unless it is for any subject.'
+        any_subject:
+          type: boolean
+          description: '`any_subject` says that every subject of the issuer is meant.'
+        jwks:
+          allOf: [{$ref: '#/components/schemas/JsonObject'}]
+          description: '`jwks` is the issuer''s public keys, as a JSON Web Key Set. Without it they come from its discovery document.'
+        public:
+          type: boolean
+          description: '`public`, in place of an issuer, lets requests with no token get and list.'
+        grants:
+          items: {$ref: '#/components/schemas/Grant'}
+          type: array
+          description: '`grants` have patterns for prefixes, such as "user:{sub}:", which string claims fill.'
+        mint:
+          allOf: [{$ref: '#/components/schemas/TTL'}]
+          description: '`mint` lets its callers mint tokens, and is the longest life that they may give one.'
+        rate:
+          type: integer
+          description: '`rate` is how many writes each identity may make in a minute.'
+        default_ttl:
+          allOf: [{$ref: '#/components/schemas/TTL'}]
+          description: '`default_ttl` is for its callers'' writes that set no expiry.'
+      type: object
+      required: [name, grants]
+    TrustDropRequest:
+      properties: {name: {$ref: '#/components/schemas/Name'}}
+      type: object
+      required: [name]
+    TrustRule:
+      properties:
+        name: {$ref: '#/components/schemas/Name'}
+        issuer: {type: string}
+        claims: {$ref: '#/components/schemas/Claims'}
+        any_subject: {type: boolean}
+        jwks: {$ref: '#/components/schemas/JsonObject'}
+        public: {type: boolean}
+        grants: {items: {$ref: '#/components/schemas/Grant'}, type: array}
+        mint: {type: number}
+        rate: {type: integer}
+        default_ttl: {type: number}
+      type: object
+      required: [name, grants]
+      description: A rule as it was created.
+    TrustRuleReply:
+      properties: {data: {$ref: '#/components/schemas/TrustRule'}}
+      type: object
+      required: [data]
+    TrustRules:
+      properties: {rules: {items: {$ref: '#/components/schemas/TrustRule'}, type: array}}
+      type: object
+      required: [rules]
+    TrustRulesReply:
+      properties: {data: {$ref: '#/components/schemas/TrustRules'}}
+      type: object
+      required: [data]

@@ -98,6 +98,8 @@ func (x *exchange) fail(err error) {
 		x.w.Header().Set("WWW-Authenticate", `Bearer realm="ringkv"`)
 	case op.ErrUnavailable:
 		x.w.Header().Set("Retry-After", "1")
+	case op.ErrRateLimited:
+		x.w.Header().Set("Retry-After", strconv.Itoa(e.RetryAfter))
 	}
 	requestlog.Failure(x.r.Context(), x.options.Log, requestlog.Request{Via: x.r.Method, Kind: x.kind, Caller: x.callerName()}, e)
 	body, _ := wire.Marshal(e) // an *op.Error always marshals

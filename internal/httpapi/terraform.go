@@ -117,9 +117,11 @@ func (x *exchange) stateLock(lockKey string) error {
 		return err
 	}
 	locking := x.r.Method == http.MethodPost || x.r.Method == "LOCK"
-	x.kind = "terraform.unlock"
 	if locking {
 		x.kind = "terraform.lock"
+	} else {
+		x.kind = "terraform.unlock"
+		x.request.WaiveRate() // a run that has used up its rate must not leave its state locked
 	}
 	if err := x.noQuery(); err != nil {
 		return err

@@ -62,7 +62,8 @@ func (c *certificate) renew(ctx context.Context, log *slog.Logger) {
 		changed, err := c.read()
 		switch {
 		case err == nil:
-			if logged = ""; changed {
+			logged = ""
+			if changed {
 				log.Info("serving a renewed certificate")
 			}
 		case err.Error() != logged:

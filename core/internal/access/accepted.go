@@ -1,6 +1,7 @@
 package access
 
 import (
+	"maps"
 	"sync"
 	"time"
 
@@ -15,43 +16,37 @@ const (
 	maxAccepted = 4096
 )
 
-// An acceptedToken was valid when the store was asked.
-type acceptedToken struct {
-	verdict
-	asked time.Time
-}
-
-// holdsAt reports whether the verdict may be used without asking again. t may be nil.
-func (t *acceptedToken) holdsAt(now time.Time) bool {
-	if t == nil || routed.Age(t.asked, now) >= recheckAfter {
+// holdsAt reports whether a verdict may be used without asking again. v may be nil.
+func (v *verdict) holdsAt(now time.Time) bool {
+	if v == nil || routed.Age(v.asked, now) >= recheckAfter {
 		return false
 	}
-	return t.expires == 0 || t.expires > now.UnixMilli()
+	return v.expires == 0 || v.expires > now.UnixMilli()
 }
 
 // acceptedTokens remembers tokens that were valid, and never one that was not.
 type acceptedTokens struct {
 	mu     sync.RWMutex
-	byHash map[Hash]*acceptedToken
+	byHash map[Hash]*verdict
 	// epoch counts revocations, so that a look-up that overlaps one is not kept.
 	epoch int
 }
 
-func (a *acceptedTokens) find(hash Hash) (token *acceptedToken, epoch int) {
+func (a *acceptedTokens) find(hash Hash) (token *verdict, epoch int) {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	return a.byHash[hash], a.epoch
 }
 
 // keep remembers a token, unless there was a revocation since find returned epoch.
-func (a *acceptedTokens) keep(hash Hash, token *acceptedToken, epoch int) {
+func (a *acceptedTokens) keep(hash Hash, token *verdict, epoch int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if epoch != a.epoch {
 		return
 	}
 	if a.byHash == nil {
-		a.byHash = map[Hash]*acceptedToken{}
+		a.byHash = map[Hash]*verdict{}
 	}
 	if _, known := a.byHash[hash]; !known && len(a.byHash) >= maxAccepted {
 		a.evictOne()
@@ -71,6 +66,14 @@ func (a *acceptedTokens) drop(hash Hash) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	delete(a.byHash, hash)
+}
+
+// forgetIdentity makes the end of an identity's tokens hold at once in this process.
+func (a *acceptedTokens) forgetIdentity(identity string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	maps.DeleteFunc(a.byHash, func(_ Hash, v *verdict) bool { return v.principal.Identity == identity })
+	a.epoch++
 }
 
 // forgetAll makes a revocation in this process hold at once.

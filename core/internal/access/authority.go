@@ -6,12 +6,12 @@ import (
 	"crypto/subtle"
 	"errors"
 	"strings"
+	"time"
 
-	"github.com/ringkv/ringkv/core/internal/catalog"
+	"github.com/ringkv/ringkv/core/internal/access/issuer"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/keyspace"
-	"github.com/ringkv/ringkv/store"
 )
 
 // A Hash is the SHA-256 of a token. Only that is ever stored.
@@ -24,6 +24,7 @@ type Authority struct {
 	AdminHashes []Hash
 
 	accepted acceptedTokens
+	trust    trustCache
 }
 
 // A credential is a token that only the store can confirm.
@@ -39,12 +40,8 @@ type verdict struct {
 	principal *Principal
 	// expires is when it stops doing so, in Unix milliseconds, or 0 for never.
 	expires int64
-}
-
-// A Prefetch is a record that was read in the same call as its caller's credential.
-type Prefetch struct {
-	// Entry is nil if the key is missing.
-	Entry *store.Entry
+	// asked is when the store was asked.
+	asked time.Time
 }
 
 func invalidToken() error {
@@ -54,30 +51,48 @@ func invalidToken() error {
 // Authenticate returns whom a token stands for.
 //
 // o is the operation that the caller will run first, or nil. If that is a plain get, and
-// a token that was accepted before must be checked again, one call reads what both need.
-// Only then is there a Prefetch.
+// the token must be checked, one call may read what both need. Only then is there a Prefetch.
 func (a *Authority) Authenticate(ctx context.Context, token string, o op.Op) (*Principal, *Prefetch, error) {
 	hash := sha256.Sum256([]byte(token))
+	rest, isIssued := strings.CutPrefix(token, keyspace.TokenMark)
 	switch {
 	case token != "" && a.isAdmin(hash):
 		return Owner, nil, nil
-	case strings.HasPrefix(token, keyspace.TokenMark):
-		return a.judge(ctx, newNamedToken(token, hash), o)
+	case isIssued && strings.Contains(rest, "."):
+		return a.judge(ctx, newNamedToken(rest, hash), o)
+	case isIssued:
+		return a.judge(ctx, mintedToken{secret: hash}, o)
+	case issuer.LooksLikeJWT(token):
+		return a.judge(ctx, &jwt{text: token, sum: hash}, o)
 	}
 	return nil, nil, invalidToken()
 }
 
 // Confirm checks a principal's credential again, for a request that has waited.
+// Its rights must be the same, since the request has been narrowed by them.
 func (a *Authority) Confirm(ctx context.Context, p *Principal) error {
 	if p.credential == nil {
 		return nil
 	}
-	_, _, err := a.judge(ctx, p.credential, nil)
+	now, _, err := a.judge(ctx, p.credential, nil)
+	if err == nil && now.origin != p.origin {
+		return op.Errorf(op.ErrUnauthorized, "another trust rule now applies to this token; send the request again")
+	}
 	return err
 }
 
-// Issued reports whether a token has the form of those that the store issues.
-func Issued(token string) bool { return strings.HasPrefix(token, keyspace.TokenMark) }
+// Judges reports whether a token is one that even an open server checks, so that it can be tried
+// out: one that the store has issued, or a JWT once there is a rule.
+func (a *Authority) Judges(ctx context.Context, token string) (bool, error) {
+	if !issuer.LooksLikeJWT(token) {
+		return strings.HasPrefix(token, keyspace.TokenMark), nil
+	}
+	rules, err := a.currentRules(ctx, a.newLookup(nil))
+	if err != nil {
+		return false, err
+	}
+	return len(rules.Rules) > 0, nil
+}
 
 func (a *Authority) isAdmin(hash Hash) bool {
 	for _, admin := range a.AdminHashes {
@@ -90,17 +105,15 @@ func (a *Authority) isAdmin(hash Hash) bool {
 
 // judge asks the store about a credential, unless it has just done so.
 func (a *Authority) judge(ctx context.Context, c credential, o op.Op) (*Principal, *Prefetch, error) {
-	asked := a.Store.Clock()
 	earlier, epoch := a.accepted.find(c.hash())
-	if earlier.holdsAt(asked) {
+	if earlier.holdsAt(a.Store.Clock()) {
 		return earlier.principal, nil, nil
 	}
-	l := &lookup{store: a.Store}
-	if earlier != nil && a.Store.Traits.Shared {
-		l.key = keyToPrefetch(earlier.principal, o)
+	l := a.newLookup(o)
+	if earlier != nil {
+		c = earlier.principal.credential // it may know more of what to read
+		l.expect(earlier.principal)
 	}
-	ctx, cancel := a.Store.Bounded(ctx)
-	defer cancel()
 	found, err := c.check(ctx, l)
 	if err != nil {
 		if earlier != nil && errors.Is(err, op.ErrUnauthorized) {
@@ -108,48 +121,6 @@ func (a *Authority) judge(ctx context.Context, c credential, o op.Op) (*Principa
 		}
 		return nil, nil, err
 	}
-	a.accepted.keep(c.hash(), &acceptedToken{verdict: found, asked: asked}, epoch)
+	a.accepted.keep(c.hash(), &found, epoch)
 	return found.principal, l.prefetch, nil
-}
-
-// keyToPrefetch returns the key of a plain get that p may run, or "".
-func keyToPrefetch(p *Principal, o op.Op) string {
-	get, ok := o.(*op.Get)
-	if !ok || get.MaxAge > 0 || get.Revision != nil {
-		return ""
-	}
-	if get.Validate() != nil || p.Authorize(get) != nil {
-		return ""
-	}
-	return get.Key
-}
-
-// A lookup is how a credential reads the store. It brings a record along, if one is wanted.
-type lookup struct {
-	store *routed.Store
-	// key is the record's, or "".
-	key      string
-	prefetch *Prefetch
-}
-
-// read gives use the items' live entries, with their values, or nil for the missing ones.
-func (l *lookup) read(ctx context.Context, items []catalog.Item, use func(now int64, entries []*store.Entry) error) error {
-	all := items
-	if l.key != "" {
-		all = append(all, catalog.Record(l.key))
-	}
-	return l.store.Read(ctx, all, func(v *routed.View, entries []*store.Entry) (err error) {
-		if l.key != "" {
-			l.prefetch = &Prefetch{Entry: entries[len(items)]}
-		}
-		for i, item := range items {
-			if entries[i] == nil {
-				continue
-			}
-			if entries[i], err = v.WithValue(ctx, item, entries[i]); err != nil {
-				return err
-			}
-		}
-		return use(v.Now, entries[:len(items)])
-	})
 }

@@ -22,8 +22,26 @@ func (it Item) On(r *ring.Ring) store.Address {
 	return store.Address{Shard: store.Shard{Space: it.Space, Node: r.Owner(it.Key)}, Key: it.Key}
 }
 
-// StandardSpaces returns the key spaces on the ring that every store has.
-func StandardSpaces() []string { return []string{keyspace.Records, keyspace.Tokens, keyspace.Receipts} }
+// StandardSpaces returns the key spaces on the ring, less those of indexes.
+func StandardSpaces() []string {
+	return []string{keyspace.Records, keyspace.Tokens, keyspace.Receipts, keyspace.Access}
+}
+
+// SpacesToMove returns the key spaces that a change of nodes moves, in rounds. A checkpoint counts
+// the tasks of all rounds in order. So the space that came with format 3 has a round of its own,
+// after those of a move that an earlier release may have begun.
+func (l *Layout) SpacesToMove() (rounds [][]string) {
+	first := []string{keyspace.Records, keyspace.Tokens, keyspace.Receipts}
+	for _, x := range l.Indexes {
+		if x.Step != NoStep {
+			first = append(first, x.Space())
+		}
+	}
+	if l.Format < Format3 {
+		return [][]string{first}
+	}
+	return [][]string{first, {keyspace.Access}}
+}
 
 // A Layout says where items live, by one state of the catalog. It is immutable.
 type Layout struct {

@@ -22,8 +22,10 @@ type attempt struct {
 	refusal *op.Error
 }
 
-// isFailure reports whether the store is at fault, so that a later call should try the key again.
-func isFailure(e *op.Error) bool { return write.IsServersFault(op.Outcome{Err: e}) }
+// isFailure reports whether the store or the sender's rate is at fault, so that a later call should try the key again.
+func isFailure(e *op.Error) bool {
+	return write.IsServersFault(op.Outcome{Err: e}) || e.Code == op.ErrRateLimited
+}
 
 // restore takes keys back to their entries before, several to a commit, and notes what came of each.
 func (r *reverter) restore(ctx context.Context, changes ...journal.NetChange) {
@@ -63,6 +65,7 @@ func firstThatFit(changes []journal.NetChange) []journal.NetChange {
 // note tells the reply at once of a key that has, or may have, been written. Other refusals wait for settle.
 func (r *reverter) note(c journal.NetChange, outcome op.Outcome) {
 	r.tried[c.Key()] = attempt{change: c, refusal: outcome.Err}
+	r.withinRate = r.withinRate || outcome.Err == nil || outcome.Err.Code != op.ErrRateLimited
 	switch {
 	case outcome.Err == nil:
 		if outcome.Result.Stored {
@@ -100,6 +103,11 @@ func (s *restoration) apply(ctx context.Context, t *write.Target) (*op.Result, *
 	}
 	if err := s.checkUnchanged(ctx, t); err != nil {
 		return nil, nil, err
+	}
+	if old := s.change.Before.Entry(); old.Live(t.Draft.Now) {
+		if err := t.CheckSize(old.Size); err != nil {
+			return nil, nil, err
+		}
 	}
 	result.Stored = true
 	if s.dryRun && !s.change.Before.Erased {

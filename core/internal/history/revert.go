@@ -61,6 +61,8 @@ type reverter struct {
 	reply op.Reverted
 	// failure is set once the store has failed a write. An unknown outcome goes before any other.
 	failure *op.Error
+	// withinRate is set once a key has got past the sender's rate.
+	withinRate bool
 }
 
 // Revert brings a scope's keys back to a point, for as long as one request allows.
@@ -88,7 +90,8 @@ func (s Service) Revert(ctx context.Context, sender write.Sender, scope journal.
 	if err != nil && !errors.Is(err, errPause) {
 		// An error must not deny what was done, nor throw away a chain that took the whole call to follow.
 		keepChain := len(r.chain.links) > max(linksBefore, minMoves) && reply.Error(err).Code == op.ErrUnavailable
-		if len(r.reply.Reverted) == 0 && !keepChain {
+		spentRate := r.withinRate && errors.Is(err, op.ErrRateLimited)
+		if len(r.reply.Reverted) == 0 && !keepChain && !spentRate {
 			return nil, err
 		}
 		s.logFailure(ctx, o.Kind(), sender, err)

@@ -30,6 +30,8 @@ type Maintainer struct {
 	Passive bool
 	// Skip is a step to leave out. Only tests set it, to show what the step is for.
 	Skip catalog.Step
+	// RenewKeys, if set, fetches the keys of one trusted issuer, and reports whether one was due.
+	RenewKeys func(context.Context) (bool, error)
 
 	pace, journalPace pace
 	stalls            stallCounts
@@ -42,6 +44,7 @@ func (m *Maintainer) Run(ctx context.Context, length time.Duration) (*op.Progres
 		{name: "removing expired entries", do: m.reclaim},
 		{name: "keeping the journals", do: m.tendJournals},
 		{name: "removing unreferenced objects", do: m.collect},
+		{name: "renewing issuers' keys", do: m.renewKeys},
 		{name: "changing the nodes or an index", do: m.advanceChange, main: true, stalled: m.countStall},
 	}
 	start := time.Now()

@@ -16,9 +16,9 @@ import (
 func tasksOf(l *catalog.Layout, c catalog.Change) []task {
 	switch {
 	case c.Index == nil && c.Step == catalog.Backfill:
-		return moveTasks(l)
+		return inRounds(l, moveTasks)
 	case c.Index == nil && c.Step == catalog.Sweep:
-		return oldHomeTasks(l)
+		return inRounds(l, oldHomeTasks)
 	case c.Step == catalog.Backfill && !c.Index.IsBeingRemoved():
 		return backfillTasks(l, c.Index)
 	case c.Step == catalog.Sweep:
@@ -27,16 +27,18 @@ func tasksOf(l *catalog.Layout, c catalog.Change) []task {
 	return nil
 }
 
+// inRounds returns a step's tasks for all the key spaces that move.
+func inRounds(l *catalog.Layout, tasksFor func(*catalog.Layout, []string) []task) (tasks []task) {
+	for _, spaces := range l.SpacesToMove() {
+		tasks = append(tasks, tasksFor(l, spaces)...)
+	}
+	return tasks
+}
+
 // losingShards returns the shards of the nodes in from that give keys away on the way
 // to the nodes in to. Keys move only to an added node or from a removed one.
-func losingShards(l *catalog.Layout, from, to []string) (shards []store.Shard) {
+func losingShards(spaces, from, to []string) (shards []store.Shard) {
 	adds := slices.ContainsFunc(to, func(node string) bool { return !slices.Contains(from, node) })
-	spaces := catalog.StandardSpaces()
-	for _, x := range l.Indexes {
-		if x.Step != catalog.NoStep {
-			spaces = append(spaces, x.Space())
-		}
-	}
 	for _, space := range spaces {
 		for _, node := range from {
 			if adds || !slices.Contains(to, node) {
@@ -48,8 +50,8 @@ func losingShards(l *catalog.Layout, from, to []string) (shards []store.Shard) {
 }
 
 // moveTasks make each new home equal to its old one.
-func moveTasks(l *catalog.Layout) (tasks []task) {
-	for _, shard := range losingShards(l, l.Nodes, l.NextNodes) {
+func moveTasks(l *catalog.Layout, spaces []string) (tasks []task) {
+	for _, shard := range losingShards(spaces, l.Nodes, l.NextNodes) {
 		tasks = append(tasks, task{
 			Range:   store.Range{Shard: shard},
 			selects: func(key string) bool { return l.From.Owner(key) == shard.Node && l.To.Owner(key) != shard.Node },
@@ -60,7 +62,7 @@ func moveTasks(l *catalog.Layout) (tasks []task) {
 			},
 		})
 	}
-	for _, shard := range losingShards(l, l.NextNodes, l.Nodes) { // those that gain keys
+	for _, shard := range losingShards(spaces, l.NextNodes, l.Nodes) { // those that gain keys
 		tasks = append(tasks, task{
 			Range:   store.Range{Shard: shard, NoValues: true},
 			selects: func(key string) bool { return l.To.Owner(key) == shard.Node && l.From.Owner(key) != shard.Node },
@@ -92,8 +94,8 @@ func removeOrphans(ctx context.Context, v *routed.View, items []catalog.Item) er
 }
 
 // oldHomeTasks empty the old homes.
-func oldHomeTasks(l *catalog.Layout) (tasks []task) {
-	for _, shard := range losingShards(l, l.Nodes, l.NextNodes) {
+func oldHomeTasks(l *catalog.Layout, spaces []string) (tasks []task) {
+	for _, shard := range losingShards(spaces, l.Nodes, l.NextNodes) {
 		tasks = append(tasks, sweep(store.Range{Shard: shard}, func(key string) bool { return l.To.Owner(key) != shard.Node }))
 	}
 	return tasks

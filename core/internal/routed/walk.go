@@ -37,6 +37,8 @@ type Walk struct {
 
 	view  *View
 	feeds []*feed
+	// prefixes, if set, are the parts of the range to walk, in the walk's order.
+	prefixes []string
 	// perNode is how many entries to hold for each node, and usual what it comes back to after a folder.
 	perNode, usual int
 	reverse        bool
@@ -142,23 +144,23 @@ func (w *Walk) refill(ctx context.Context) error {
 	full := min(w.perNode, maxScan)
 	for _, f := range w.feeds {
 		if f.more && len(f.entries) <= full/4 {
-			scans.Go(func() error { return f.scan(ctx, w.view, full-len(f.entries)) })
+			scans.Go(func() error { return w.fill(ctx, f, full-len(f.entries)) })
 		}
 	}
 	return scans.Wait()
 }
 
-// scan adds up to limit entries to the feed.
-func (f *feed) scan(ctx context.Context, v *View, limit int) error {
+// fill adds up to limit entries to a feed.
+func (w *Walk) fill(ctx context.Context, f *feed, limit int) error {
 	f.rest.Limit = limit
-	page, err := v.Scan(ctx, f.rest)
+	page, err := w.scan(ctx, f.rest)
 	if err != nil {
 		return err
 	}
 	for _, e := range page.Entries {
 		f.rest = f.rest.After(e.Key)
 		// During a change of nodes a shard also holds copies that are not its own.
-		if v.Ring.Owner(e.Key) == f.rest.Node {
+		if w.view.Ring.Owner(e.Key) == f.rest.Node {
 			f.entries = append(f.entries, e)
 		}
 	}

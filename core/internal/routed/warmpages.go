@@ -17,7 +17,9 @@ const (
 
 // A Listing is all that a page of records depends on. Its range is already clamped to the caller's.
 type Listing struct {
-	Start, End      string
+	Start, End string
+	// Prefixes spells those of its Parts.
+	Prefixes        string
 	Reverse, Values bool
 	Limit           int
 	Folders

@@ -83,7 +83,7 @@ type Target struct {
 	// Live is the key's live entry, or nil. Its value may have been left out.
 	Live *store.Entry
 
-	defaultTTL op.TTL
+	sender *Sender
 }
 
 // Result returns a result that only names the key.
@@ -92,7 +92,7 @@ func (t *Target) Result() *op.Result { return &op.Result{Entry: op.Entry{Key: t.
 // Expiry returns when a time to live from now ends. One that is not set is the token's default.
 func (t *Target) Expiry(ttl op.TTL) int64 {
 	if ttl == 0 || ttl == op.Keep {
-		ttl = t.defaultTTL
+		ttl = t.sender.DefaultTTL
 	}
 	return routed.Expiry(t.Draft.Now, ttl)
 }

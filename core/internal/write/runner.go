@@ -35,6 +35,10 @@ type Sender struct {
 	DefaultTTL   op.TTL
 	// InMessage is set if nobody reads the reply.
 	InMessage bool
+	// MaxSize, if set, returns the most bytes that it may give a key.
+	MaxSize func(key string) int64
+	// Meter is nil if it has no rate.
+	Meter Meter
 }
 
 // Single runs an operation that is a request of its own.
@@ -44,7 +48,7 @@ func (r Runner) Single(ctx context.Context, sender Sender, o op.Member) (*op.Res
 		return nil, err
 	}
 	t := &transaction{unit: r.newUnit(sender, r.membersOf(o), nil), receipt: receipt}
-	return first(t.run(ctx))
+	return first(t.runMetered(ctx))
 }
 
 // Txn runs a txn's operations in order, all or none.
@@ -53,13 +57,13 @@ func (r Runner) Txn(ctx context.Context, sender Sender, o *op.Txn) (*op.Results,
 	if err != nil {
 		return nil, err
 	}
-	results, err := r.newTxn(sender, r.membersOf(o.Ops...), receipt).run(ctx)
+	results, err := r.newTxn(sender, r.membersOf(o.Ops...), receipt).runMetered(ctx)
 	return &op.Results{Results: results}, err
 }
 
 // Together is Txn for members that no operation stands for. A refusal names the place of its member.
 func (r Runner) Together(ctx context.Context, sender Sender, members []Member) ([]*op.Result, error) {
-	return r.newTxn(sender, members, nil).run(ctx)
+	return r.newTxn(sender, members, nil).runMetered(ctx)
 }
 
 // Batch gives each of a batch's operations its outcome, or returns an error before any has begun.
@@ -75,12 +79,12 @@ func (r Runner) Batch(ctx context.Context, sender Sender, o *op.Batch, authorize
 			b.finish(place, nil, err)
 		}
 	}
-	return b.run(ctx)
+	return b.runMetered(ctx)
 }
 
 // Each is Batch for members that no operation stands for.
 func (r Runner) Each(ctx context.Context, sender Sender, members []Member) ([]op.Outcome, error) {
-	return r.newBatch(sender, members, nil).run(ctx)
+	return r.newBatch(sender, members, nil).runMetered(ctx)
 }
 
 // Weight returns what members count toward op.MaxTxn if they share a commit.

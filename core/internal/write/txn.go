@@ -131,6 +131,9 @@ func (t *transaction) tryInPlace(ctx context.Context, d *routed.Draft) (*op.Resu
 	update := m.InPlace(d.Now)
 	update.If = m.condition()
 	isCount := update.Add != nil
+	if isCount && t.sender.checkSize(m.Key, longestCount) != nil {
+		return nil, nil
+	}
 	// The write is made before its result's size is known. A count is small, but any other value may not fit.
 	resultFits := t.budget == nil || isCount && t.budget.FitsCounts()
 	if !resultFits {

@@ -115,14 +115,14 @@ func (u *unit) read(ctx context.Context, d *routed.Draft, how store.Read, items 
 // apply runs a member on its key's cell. If the cell has not been read, it leaves the condition to the commit.
 func (u *unit) apply(ctx context.Context, d *routed.Draft, m Member) (*op.Result, error) {
 	c := d.Cell(m.record())
-	t := &Target{Cell: c, Draft: d, Live: c.Current(d.Now), defaultTTL: u.sender.DefaultTTL}
+	t := &Target{Cell: c, Draft: d, Live: c.Current(d.Now), sender: &u.sender}
 	switch {
 	case c.Known() && !m.condition().Holds(t.Live, d.Now):
 		return nil, withCurrent(ctx, d, c, c.Before, m.conditionFailed())
 	case !c.Known() && m.isConditional():
 		c.If = m.condition()
 	}
-	result, entry, err := m.Apply(ctx, t)
+	result, entry, err := t.applyWithinSize(ctx, m)
 	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Code.Status() == http.StatusConflict {
 		return nil, withCurrent(ctx, d, c, c.Before, refusal)
 	}

@@ -9,15 +9,17 @@ import (
 const (
 	// Records holds the users' entries. All other spaces are internal.
 	Records = "data"
-	// Tokens holds a grant under each token's name.
+	// Tokens holds each token, and the mark of each trust rule, under its name.
 	Tokens = "token"
 	// Receipts holds a receipt under the hash of a token's name and an idempotency key.
 	Receipts = "receipt"
+	// Access holds the trust rules, the minted tokens and the counts of rates. It came with format 3.
+	Access = "access"
 	// System lies outside the ring, and holds the catalog and maintenance's places.
 	System = "system"
 )
 
-// TokenMark starts every token whose grant is in Tokens: "rkv_NAME.SECRET".
+// TokenMark starts every token that a store issues: "rkv_NAME.SECRET", or "rkv_SECRET" if it was minted.
 const TokenMark = "rkv_"
 
 // Index returns the space of the index with the given id.

@@ -16,3 +16,18 @@ func IsLocal(host string) bool {
 	address, err := netip.ParseAddr(name)
 	return err == nil && address.IsLoopback()
 }
+
+// IsSecure reports whether nobody can forge the answers from an address: it is https, or http on this machine.
+func IsSecure(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	return u.Scheme == "https" || u.Scheme == "http" && IsLocal(u.Host)
+}
+
+// IsLocalURL reports whether an address can only lead to this machine.
+func IsLocalURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && IsLocal(u.Host)
+}

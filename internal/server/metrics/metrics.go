@@ -78,7 +78,8 @@ func (m *Metrics) Observe(_ context.Context, o requestlog.Outcome) {
 		m.anonymous[o.Status/100].Inc()
 		return
 	}
-	s := m.seriesOf(labels{o.Kind, o.Caller, o.Status})
+	name, _, _ := strings.Cut(o.Caller, "/") // all subjects of a token or rule count as one
+	s := m.seriesOf(labels{o.Kind, name, o.Status})
 	s.requests.Inc()
 	s.durations.Observe(o.Took.Seconds())
 	s.bytesIn.Add(float64(o.BytesIn))

@@ -35,7 +35,7 @@ export interface components {
         Condition: string | components["schemas"]["Version"][];
         /** @description A revision, or a time in RFC 3339 for the last revision at or before it. */
         Moment: components["schemas"]["Revision"] | string;
-        /** @description Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate per token name. */
+        /** @description Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate for each identity. */
         IdempotencyKey: string;
         /** @description Dotted paths, and what to add to each. A missing field counts from 0. */
         Additions: {
@@ -46,6 +46,10 @@ export interface components {
          * @enum {string}
          */
         Access: "read" | "write" | "admin";
+        /** @description Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one. */
+        Claims: {
+            [key: string]: string | string[];
+        };
         /** @description A dotted path into the JSON value. */
         FieldPath: string;
         FieldList: components["schemas"]["FieldPath"][];
@@ -65,11 +69,17 @@ export interface components {
         };
         /** @description Describes a token. */
         Caller: {
-            /** @description `name` is "(admin)" for the admin token. No created token has one in parentheses. */
+            /** @description `name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT. */
             name: string;
             access: components["schemas"]["Access"];
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
+            /** @description `grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant. */
+            grants?: components["schemas"]["Grant"][];
+            /** @description `mint` is the longest life that it may give a minted token. JSON has it in seconds. */
+            mint?: number;
+            /** @description `rate` is how many writes it may make in a minute. */
+            rate?: number;
             /** @description `default_ttl` is for the token's writes that set no expiry. JSON has it in seconds. */
             default_ttl?: number;
             expires?: components["schemas"]["Time"];
@@ -128,7 +138,7 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             if: components["schemas"]["Condition"];
         };
-        /** @description invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507). */
+        /** @description invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), rate_limited (429), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507). */
         Code: string;
         Count: {
             /** Format: int64 */
@@ -221,6 +231,8 @@ export interface components {
             index?: string;
             /** @description `current` is the key's entry, if it has one, behind "condition_failed" and behind an incr's or a patch's refusal of its value. A value above 1 KiB is left out. */
             current?: components["schemas"]["Summary"];
+            /** @description `retry_after` is the seconds until a rate begins anew, behind "rate_limited". */
+            retry_after?: number;
         };
         GetMember: {
             /** @enum {string} */
@@ -233,6 +245,21 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             /** @description `revision` asks a journal for the entry as it was just after that revision, on a get of its own. */
             revision?: components["schemas"]["Revision"];
+        };
+        /** @description The right to the keys that start with a prefix. */
+        Grant: {
+            /** @description `prefix` is "" for every key. In a trust rule it is a pattern, which the caller's claims fill. */
+            prefix?: string;
+            prefix64?: components["schemas"]["Base64"];
+            /** @description `access` is read or write. */
+            access: components["schemas"]["Access"];
+            /** @description `history` also allows history, changes and a get with a revision, and with write, revert. */
+            history?: boolean;
+            /**
+             * Format: int64
+             * @description `max_size` is the most bytes that a new value may have: 4 MiB by default, and up to 1 GiB. It needs write.
+             */
+            max_size?: number;
         };
         /** @description The totals of one folder. */
         Group: {
@@ -425,18 +452,44 @@ export interface components {
             count?: number;
         };
         Member: components["schemas"]["GetMember"] | components["schemas"]["PutMember"] | components["schemas"]["DeleteMember"] | components["schemas"]["IncrMember"] | components["schemas"]["TouchMember"] | components["schemas"]["PatchMember"] | components["schemas"]["CheckMember"];
+        /** @description Describes a token. */
+        MintedToken: {
+            /** @description `name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT. */
+            name: string;
+            /** @description `token` is the secret, which only its creation, minting and rotation show. */
+            token: string;
+            access: components["schemas"]["Access"];
+            prefix?: string;
+            prefix64?: components["schemas"]["Base64"];
+            /** @description `grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant. */
+            grants: components["schemas"]["Grant"][];
+            /** @description `rate` is how many writes it may make in a minute. */
+            rate?: number;
+            /** @description `default_ttl` is for the token's writes that set no expiry. JSON has it in seconds. */
+            default_ttl?: number;
+            created?: components["schemas"]["Time"];
+            expires: components["schemas"]["Time"];
+            /** @description `grace_until` is when the secret from before a rotation stops working. It is set only until then. */
+            grace_until?: components["schemas"]["Time"];
+        };
         Named: {
             name: components["schemas"]["Name"];
         };
         /** @description Describes a token. */
         NewToken: {
-            /** @description `name` is "(admin)" for the admin token. No created token has one in parentheses. */
+            /** @description `name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT. */
             name: string;
-            /** @description `token` is the secret, which only its creation and its rotation show. */
+            /** @description `token` is the secret, which only its creation, minting and rotation show. */
             token: string;
             access: components["schemas"]["Access"];
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
+            /** @description `grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant. */
+            grants?: components["schemas"]["Grant"][];
+            /** @description `mint` is the longest life that it may give a minted token. JSON has it in seconds. */
+            mint?: number;
+            /** @description `rate` is how many writes it may make in a minute. */
+            rate?: number;
             /** @description `default_ttl` is for the token's writes that set no expiry. JSON has it in seconds. */
             default_ttl?: number;
             created: components["schemas"]["Time"];
@@ -609,6 +662,11 @@ export interface components {
             "token.rotate": components["schemas"]["NewToken"];
             "token.revoke": components["schemas"]["Named"];
             whoami: components["schemas"]["Caller"];
+            "token.mint": components["schemas"]["MintedToken"];
+            "token.end": components["schemas"]["Named"];
+            "trust.create": components["schemas"]["TrustRule"];
+            "trust.list": components["schemas"]["TrustRules"];
+            "trust.drop": components["schemas"]["TrustRule"];
             ring: components["schemas"]["Ring"];
             maintain: components["schemas"]["Maintenance"];
         };
@@ -641,6 +699,11 @@ export interface components {
             "token.rotate": components["schemas"]["RotateRequest"];
             "token.revoke": components["schemas"]["Named"];
             whoami: Record<string, never>;
+            "token.mint": components["schemas"]["TokenMintRequest"];
+            "token.end": components["schemas"]["TokenEndRequest"];
+            "trust.create": components["schemas"]["TrustCreateRequest"];
+            "trust.list": Record<string, never>;
+            "trust.drop": components["schemas"]["TrustDropRequest"];
             ring: components["schemas"]["RingRequest"];
             maintain: Record<string, never>;
         };
@@ -744,11 +807,17 @@ export interface components {
         };
         /** @description Describes a token. */
         Token: {
-            /** @description `name` is "(admin)" for the admin token. No created token has one in parentheses. */
+            /** @description `name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT. */
             name: string;
             access: components["schemas"]["Access"];
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
+            /** @description `grants` are all its rights, and `access` the highest among them. `prefix` is that of a lone grant. */
+            grants?: components["schemas"]["Grant"][];
+            /** @description `mint` is the longest life that it may give a minted token. JSON has it in seconds. */
+            mint?: number;
+            /** @description `rate` is how many writes it may make in a minute. */
+            rate?: number;
             /** @description `default_ttl` is for the token's writes that set no expiry. JSON has it in seconds. */
             default_ttl?: number;
             created: components["schemas"]["Time"];
@@ -756,9 +825,24 @@ export interface components {
             /** @description `grace_until` is when the secret from before a rotation stops working. It is set only until then. */
             grace_until?: components["schemas"]["Time"];
         };
+        TokenEndRequest: {
+            /** @description `subject` ends all tokens that the caller has minted for it so far. Without it, a minted token ends itself. */
+            subject?: string;
+        };
+        TokenMintRequest: {
+            /** @description `subject` is whom the token is for. Its identity is then the caller's name, a slash and this. A caller that came by a JWT gives none, and the token keeps its identity. */
+            subject?: string;
+            /** @description `grants` must each lie within one of the caller's. */
+            grants: components["schemas"]["Grant"][];
+            /** @description `ttl` is the token's life, up to the caller's mint. */
+            ttl: components["schemas"]["TTL"];
+            /** @description `rate` is how many writes the identity may make in a minute. The default and the most is the caller's. */
+            rate?: number;
+        };
         TokenRequest: {
             name: components["schemas"]["Name"];
-            access: components["schemas"]["Access"];
+            /** @description `access`, with `prefix`, makes one grant that has History. Give either this or `grants`. */
+            access?: components["schemas"]["Access"];
             /** @description `prefix`, if set, is what every key that the token reaches starts with. An admin cannot have one. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
@@ -766,6 +850,12 @@ export interface components {
             ttl?: components["schemas"]["TTL"];
             /** @description `default_ttl` is for the token's writes that set no expiry. */
             default_ttl?: components["schemas"]["TTL"];
+            /** @description `grants` take the place of `access` and `prefix`. */
+            grants?: components["schemas"]["Grant"][];
+            /** @description `mint` lets it mint tokens, and is the longest life that it may give one. An admin cannot have it. */
+            mint?: components["schemas"]["TTL"];
+            /** @description `rate` is how many writes it may make in a minute. */
+            rate?: number;
         };
         Tokens: {
             tokens: components["schemas"]["Token"][];
@@ -784,6 +874,47 @@ export interface components {
             ttl: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
+        };
+        TrustCreateRequest: {
+            /** @description `name` is apart from those of other rules and of tokens. A caller's identity is this, a slash and its sub. */
+            name: components["schemas"]["Name"];
+            /** @description `issuer` must equal a JWT's iss. */
+            issuer?: string;
+            /** @description `claims` must all match. They pin the audience, and also whom the rule is for, unless it is for any subject. */
+            claims?: components["schemas"]["Claims"];
+            /** @description `any_subject` says that every subject of the issuer is meant. */
+            any_subject?: boolean;
+            /** @description `jwks` is the issuer's public keys, as a JSON Web Key Set. Without it they come from its discovery document. */
+            jwks?: components["schemas"]["JsonObject"];
+            /** @description `public`, in place of an issuer, lets requests with no token get and list. */
+            public?: boolean;
+            /** @description `grants` have patterns for prefixes, such as "user:{sub}:", which string claims fill. */
+            grants: components["schemas"]["Grant"][];
+            /** @description `mint` lets its callers mint tokens, and is the longest life that they may give one. */
+            mint?: components["schemas"]["TTL"];
+            /** @description `rate` is how many writes each identity may make in a minute. */
+            rate?: number;
+            /** @description `default_ttl` is for its callers' writes that set no expiry. */
+            default_ttl?: components["schemas"]["TTL"];
+        };
+        TrustDropRequest: {
+            name: components["schemas"]["Name"];
+        };
+        /** @description A rule as it was created. */
+        TrustRule: {
+            name: components["schemas"]["Name"];
+            issuer?: string;
+            claims?: components["schemas"]["Claims"];
+            any_subject?: boolean;
+            jwks?: components["schemas"]["JsonObject"];
+            public?: boolean;
+            grants: components["schemas"]["Grant"][];
+            mint?: number;
+            rate?: number;
+            default_ttl?: number;
+        };
+        TrustRules: {
+            rules: components["schemas"]["TrustRule"][];
         };
     };
     responses: never;
@@ -808,6 +939,7 @@ export type Moment = components['schemas']['Moment'];
 export type IdempotencyKey = components['schemas']['IdempotencyKey'];
 export type Additions = components['schemas']['Additions'];
 export type Access = components['schemas']['Access'];
+export type Claims = components['schemas']['Claims'];
 export type FieldPath = components['schemas']['FieldPath'];
 export type FieldList = components['schemas']['FieldList'];
 export type Bound = components['schemas']['Bound'];
@@ -832,6 +964,7 @@ export type Entry = components['schemas']['Entry'];
 export type Error = components['schemas']['Error'];
 export type GetMember = components['schemas']['GetMember'];
 export type GetRequest = components['schemas']['GetRequest'];
+export type Grant = components['schemas']['Grant'];
 export type Group = components['schemas']['Group'];
 export type GroupRequest = components['schemas']['GroupRequest'];
 export type Health = components['schemas']['Health'];
@@ -851,6 +984,7 @@ export type ListRequest = components['schemas']['ListRequest'];
 export type Maintenance = components['schemas']['Maintenance'];
 export type Matches = components['schemas']['Matches'];
 export type Member = components['schemas']['Member'];
+export type MintedToken = components['schemas']['MintedToken'];
 export type Named = components['schemas']['Named'];
 export type NewToken = components['schemas']['NewToken'];
 export type Node = components['schemas']['Node'];
@@ -877,9 +1011,15 @@ export type RotateRequest = components['schemas']['RotateRequest'];
 export type Stored = components['schemas']['Stored'];
 export type Summary = components['schemas']['Summary'];
 export type Token = components['schemas']['Token'];
+export type TokenEndRequest = components['schemas']['TokenEndRequest'];
+export type TokenMintRequest = components['schemas']['TokenMintRequest'];
 export type TokenRequest = components['schemas']['TokenRequest'];
 export type Tokens = components['schemas']['Tokens'];
 export type TouchMember = components['schemas']['TouchMember'];
 export type TouchRequest = components['schemas']['TouchRequest'];
+export type TrustCreateRequest = components['schemas']['TrustCreateRequest'];
+export type TrustDropRequest = components['schemas']['TrustDropRequest'];
+export type TrustRule = components['schemas']['TrustRule'];
+export type TrustRules = components['schemas']['TrustRules'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;

@@ -8,15 +8,6 @@ class Arc(TypedDict):
     end: int
     node: str
 
-class Caller(TypedDict):
-    name: str
-    access: Literal["read", "write", "admin"]
-    prefix: NotRequired[str]
-    prefix64: NotRequired[str]
-    default_ttl: NotRequired[float]
-    expires: NotRequired[str]
-    grace_until: NotRequired[str]
-
 class ChangesRequest(TypedDict):
     key: NotRequired[str]
     key64: NotRequired[str]
@@ -117,6 +108,13 @@ class GetRequest(TypedDict):
     key: NotRequired[str]
     key64: NotRequired[str]
     revision: NotRequired[int]
+
+class Grant(TypedDict):
+    prefix: NotRequired[str]
+    prefix64: NotRequired[str]
+    access: Literal["read", "write", "admin"]
+    history: NotRequired[bool]
+    max_size: NotRequired[int]
 
 class Group(TypedDict):
     prefix: NotRequired[str]
@@ -231,6 +229,19 @@ class Maintenance(TypedDict):
     done: bool
     progress: NotRequired[str]
 
+class MintedToken(TypedDict):
+    name: str
+    token: str
+    access: Literal["read", "write", "admin"]
+    prefix: NotRequired[str]
+    prefix64: NotRequired[str]
+    grants: list[Grant]
+    rate: NotRequired[int]
+    default_ttl: NotRequired[float]
+    created: NotRequired[str]
+    expires: str
+    grace_until: NotRequired[str]
+
 class Named(TypedDict):
     name: str
 
@@ -240,6 +251,9 @@ class NewToken(TypedDict):
     access: Literal["read", "write", "admin"]
     prefix: NotRequired[str]
     prefix64: NotRequired[str]
+    grants: NotRequired[list[Grant]]
+    mint: NotRequired[float]
+    rate: NotRequired[int]
     default_ttl: NotRequired[float]
     created: str
     expires: NotRequired[str]
@@ -427,18 +441,33 @@ class Token(TypedDict):
     access: Literal["read", "write", "admin"]
     prefix: NotRequired[str]
     prefix64: NotRequired[str]
+    grants: NotRequired[list[Grant]]
+    mint: NotRequired[float]
+    rate: NotRequired[int]
     default_ttl: NotRequired[float]
     created: str
     expires: NotRequired[str]
     grace_until: NotRequired[str]
 
+class TokenEndRequest(TypedDict):
+    subject: NotRequired[str]
+
+class TokenMintRequest(TypedDict):
+    subject: NotRequired[str]
+    grants: list[Grant]
+    ttl: float | str
+    rate: NotRequired[int]
+
 class TokenRequest(TypedDict):
     name: str
-    access: Literal["read", "write", "admin"]
+    access: NotRequired[Literal["read", "write", "admin"]]
     prefix: NotRequired[str]
     prefix64: NotRequired[str]
     ttl: NotRequired[float | str]
     default_ttl: NotRequired[float | str]
+    grants: NotRequired[list[Grant]]
+    mint: NotRequired[float | str]
+    rate: NotRequired[int]
 
 class Tokens(TypedDict):
     tokens: list[Token]
@@ -465,8 +494,50 @@ TouchRequest = TypedDict(
     },
 )
 
+class TrustCreateRequest(TypedDict):
+    name: str
+    issuer: NotRequired[str]
+    claims: NotRequired[dict[str, str | list[str]]]
+    any_subject: NotRequired[bool]
+    jwks: NotRequired[dict[str, Any]]
+    public: NotRequired[bool]
+    grants: list[Grant]
+    mint: NotRequired[float | str]
+    rate: NotRequired[int]
+    default_ttl: NotRequired[float | str]
+
+class TrustDropRequest(TypedDict):
+    name: str
+
+class TrustRule(TypedDict):
+    name: str
+    issuer: NotRequired[str]
+    claims: NotRequired[dict[str, str | list[str]]]
+    any_subject: NotRequired[bool]
+    jwks: NotRequired[dict[str, Any]]
+    public: NotRequired[bool]
+    grants: list[Grant]
+    mint: NotRequired[float]
+    rate: NotRequired[int]
+    default_ttl: NotRequired[float]
+
+class TrustRules(TypedDict):
+    rules: list[TrustRule]
+
 class ResultReply(TypedDict):
     data: Result
+
+class Caller(TypedDict):
+    name: str
+    access: Literal["read", "write", "admin"]
+    prefix: NotRequired[str]
+    prefix64: NotRequired[str]
+    grants: NotRequired[list[Grant]]
+    mint: NotRequired[float]
+    rate: NotRequired[int]
+    default_ttl: NotRequired[float]
+    expires: NotRequired[str]
+    grace_until: NotRequired[str]
 
 class Change(TypedDict):
     revision: int
@@ -497,6 +568,7 @@ class Error(TypedDict):
     member: NotRequired[int]
     index: NotRequired[str]
     current: NotRequired[Summary]
+    retry_after: NotRequired[int]
 
 class History(TypedDict):
     changes: list[Change]
@@ -551,6 +623,11 @@ Replies = TypedDict(
         "token.rotate": NewToken,
         "token.revoke": Named,
         "whoami": Caller,
+        "token.mint": MintedToken,
+        "token.end": Named,
+        "trust.create": TrustRule,
+        "trust.list": TrustRules,
+        "trust.drop": TrustRule,
         "ring": Ring,
         "maintain": Maintenance,
     },
@@ -587,6 +664,11 @@ Requests = TypedDict(
         "token.rotate": RotateRequest,
         "token.revoke": Named,
         "whoami": dict[str, Any],
+        "token.mint": TokenMintRequest,
+        "token.end": TokenEndRequest,
+        "trust.create": TrustCreateRequest,
+        "trust.list": dict[str, Any],
+        "trust.drop": TrustDropRequest,
         "ring": RingRequest,
         "maintain": dict[str, Any],
     },
