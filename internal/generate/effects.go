@@ -88,6 +88,11 @@ func typeScriptEffects(operations []op.Operation) string {
 		notice, javaScriptRow, javaScriptComment, javaScriptRows(operations))
 }
 
+func consoleEffects(operations []op.Operation) string {
+	return fmt.Sprintf("// %s\n\n/**\n * %s\n * @type {Record<string, %s>}\n */\nexport const effects = %s;\n",
+		notice, javaScriptComment, javaScriptRow, javaScriptRows(operations))
+}
+
 // pythonOperations returns a constant for each operation, which carries its effect and the type of its reply.
 func pythonOperations(operations []op.Operation) string {
 	var b strings.Builder

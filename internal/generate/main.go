@@ -45,6 +45,7 @@ func generate(folder string) error {
 		"client/js/src/generated/effects.ts":                typeScriptEffects(operations),
 		"client/python/src/ringkv/_generated/operations.py": pythonOperations(operations),
 		"client/python/src/ringkv/_generated/__init__.py":   "# " + notice + "\n",
+		"internal/httpapi/ui/effects.js":                    consoleEffects(operations),
 		"docs/reference/operation-table.md":                 referenceTable(operations, comments),
 	} {
 		path = filepath.Join(folder, path)

@@ -56,94 +56,20 @@ interface Draft {
   expires?: string;
 }
 
-// The API's replies. Their keys, values and prefixes may come in base64, so `bytesOf` reads those.
+// The API's replies, which make generate derives. Their keys, values and prefixes may come in base64.
 
-interface Entry {
-  version: string;
-  size: number;
-  modified: string;
-  expires?: string;
-  type?: string;
-  /** The JSON as it is stored. */
-  meta?: string;
-}
+/** A reply as `parseReply` returns it, where an entry's `meta` is the JSON as it is stored. */
+type Parsed<Data> = Data extends object
+  ? { [Name in keyof Data]: Name extends "meta" ? string : Parsed<Data[Name]> }
+  : Data;
 
-interface Page {
-  entries: Entry[];
-  prefixes?: string[];
-  prefixes64?: string[];
-  cursor?: string;
-}
+type Schemas = Parsed<import("../../client/js/src/generated/wire.js").components["schemas"]>;
 
-interface Token {
-  name: string;
-  access: "read" | "write" | "admin";
-  expires?: string;
-  default_ttl?: number;
-  grace_until?: string;
-  token?: string;
-}
-
-interface Index {
-  name: string;
-  field?: string;
-  fields?: string[];
-  paths?: string[];
-  escapes?: boolean;
-  each?: boolean;
-  unique: boolean;
-  clustered: boolean;
-  ignore_case: boolean;
-  state: string;
-  error?: string;
-}
-
-interface Ring {
-  nodes: { name: string; share: number }[];
-  arcs?: { end: number; node: string }[];
-  owner?: string;
-  position?: number;
-  wanted?: string[];
-  change?: { from: string[]; to: string[]; step: string; scanned: number; moved: number };
-}
-
-interface Journal {
-  name: string;
-  keep: string;
-  state: string;
-  revision: number;
-}
-
-interface Change {
-  revision: number;
-  kind: "put" | "touch" | "delete";
-  by: string;
-  at: string;
-  entry?: Entry;
-  previous?: Entry;
-  erased?: boolean;
-}
-
-interface Replies {
-  get: Entry;
-  delete: object;
-  list: Page;
-  count: { keys: number; bytes: number; cursor?: string };
-  purge: { deleted: number; cursor?: string };
-  query: Page & { count: number };
-  ring: Ring;
-  whoami: Token;
-  history: { changes: Change[]; cursor?: string };
-  changes: { changes: Change[]; cursor: string; revision: number; more?: boolean };
-  revert: { reverted: string[]; reverted64?: string[]; refused: { code: string }[]; revision: number; cursor?: string };
-  "index.list": { indexes: Index[] };
-  "index.create": Index;
-  "index.drop": Index;
-  "journal.list": { journals: Journal[] };
-  "journal.create": Journal;
-  "journal.drop": Journal;
-  "token.list": { tokens: Token[] };
-  "token.create": Token;
-  "token.rotate": Token;
-  "token.revoke": Token;
-}
+type Replies = Schemas["Replies"];
+type Entry = Schemas["Summary"];
+type Page = Schemas["Page"];
+type Token = Schemas["Token"];
+type Index = Schemas["Index"];
+type Ring = Schemas["Ring"];
+type Journal = Schemas["Journal"];
+type Change = Schemas["Change"];

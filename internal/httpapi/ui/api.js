@@ -4,13 +4,13 @@
 // A call returns the reply's `data`, or throws an ApiError.
 
 import { fromText, toArray, toBase64URL } from "./bytes.js";
+import { effects } from "./effects.js";
 import { ApiError, allowMissing } from "./errors.js";
 import { parseReply, stringifyWithRaw } from "./json.js";
 import { setClock } from "./time.js";
 
 // Two stacks can share an origin under different base paths.
 const TOKEN_ITEM = "ringkv token " + location.pathname;
-const WRITING_OPERATIONS = /^(delete|purge|revert)$|\.(create|drop|rotate|revoke)$/;
 
 // The wait for a reply outlasts a gateway's 29 s, and then lets a body travel at 20 kB/s.
 const REPLY_WAIT_MS = 35_000;
@@ -98,11 +98,12 @@ async function send(path, request) {
  * @returns {Promise<Replies[Op]>}
  */
 export function call(op, fields = {}, rawFields = {}) {
+  const { effect, readsWith = [] } = effects[op];
   return send(op, {
     method: "POST",
     body: fromText(stringifyWithRaw(fields, rawFields)),
     headers: { "Content-Type": "application/json" },
-    isWrite: WRITING_OPERATIONS.test(op) && !fields.dry_run,
+    isWrite: effect !== "reads" && !readsWith.some((name) => fields[name]),
   });
 }
 

@@ -43,7 +43,7 @@ function adminView() {
   /** @param {Index} index */
   async function lookInto(index) {
     const page = await call("query", { index: index.name, limit: 1 }).catch(allowMissing);
-    if (page?.entries.length || page?.cursor) filled.add(fingerprintOf(index));
+    if (page?.entries?.length || page?.cursor) filled.add(fingerprintOf(index));
   }
 
   async function load() {

@@ -60,7 +60,7 @@ export function showResults(place, query) {
   function showCount(before, cursor) {
     show(total, async () => {
       const part = await send({ count: true, cursor });
-      const sum = before + part.count;
+      const sum = before + (part.count ?? 0);
       if (!part.cursor) return [counted(sum, "result")];
       return [`At least ${counted(sum, "result")} `, button("Count on", () => showCount(sum, part.cursor))];
     });
@@ -74,7 +74,7 @@ export function showResults(place, query) {
   async function addPage(cursor) {
     const page = await send({ limit: RECORDS_PER_PAGE, cursor });
     const firstNew = rows.length;
-    for (const entry of page.entries) {
+    for (const entry of page.entries ?? []) {
       rows.push(cellsOf(entry, query));
       keys.add(bytesOf(entry, "key"));
     }

@@ -26,8 +26,8 @@ import { countdown, duration, hasPassed, readDuration } from "./time.js";
 
 const HEADINGS = ["Name", "Access", "Prefix", "Time left", "Keys expire after", "Actions"];
 
-/** @param {Token} token */
-function showSecret({ name, token: secret = "" }) {
+/** @param {Schemas["NewToken"]} token */
+function showSecret({ name, token: secret }) {
   const box = input({ readOnly: true, value: secret, onfocus: () => box.select() });
   const status = el("span", { role: "status" });
 
