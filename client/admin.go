@@ -26,35 +26,6 @@ func (c *Client) DropIndex(ctx context.Context, name string) (*op.Index, error) 
 	return call[op.Index](ctx, c, &op.IndexDrop{Name: name})
 }
 
-// CreateToken makes a token. Only this reply holds its secret.
-func (c *Client) CreateToken(ctx context.Context, o op.TokenCreate) (*op.Token, error) {
-	return call[op.Token](ctx, c, &o)
-}
-
-// Tokens lists the tokens.
-func (c *Client) Tokens(ctx context.Context) ([]op.Token, error) {
-	reply, err := call[op.Tokens](ctx, c, &op.TokenList{})
-	if err != nil {
-		return nil, err
-	}
-	return reply.Tokens, nil
-}
-
-// RotateToken gives a token a new secret. Only this reply holds it.
-func (c *Client) RotateToken(ctx context.Context, o op.TokenRotate) (*op.Token, error) {
-	return call[op.Token](ctx, c, &o)
-}
-
-// RevokeToken ends a token, everywhere within 10 s.
-func (c *Client) RevokeToken(ctx context.Context, name string) (*op.Token, error) {
-	return call[op.Token](ctx, c, &op.TokenRevoke{Name: name})
-}
-
-// WhoAmI describes the client's own token.
-func (c *Client) WhoAmI(ctx context.Context) (*op.Token, error) {
-	return call[op.Token](ctx, c, &op.WhoAmI{})
-}
-
 // Ring describes the nodes.
 func (c *Client) Ring(ctx context.Context, o op.Ring) (*op.RingState, error) {
 	return call[op.RingState](ctx, c, &o)

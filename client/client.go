@@ -17,7 +17,6 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode"
 )
 
 const defaultAttempts = 6
@@ -26,6 +25,8 @@ const defaultAttempts = 6
 type Options struct {
 	// Token is not needed where the API is open.
 	Token string
+	// TokenSource, in place of Token, is for one that changes, such as a JWT.
+	TokenSource TokenSource
 	// HTTPClient replaces the default, which gives each attempt a minute. Redirects are never followed.
 	HTTPClient *http.Client
 	// Attempts is how often a request may be sent, 6 if zero.
@@ -35,7 +36,7 @@ type Options struct {
 // A Client is safe for concurrent use.
 type Client struct {
 	base     string
-	token    string
+	tokens   *tokenHolder
 	http     http.Client
 	attempts int
 }
@@ -47,10 +48,11 @@ func New(baseURL string, options Options) (*Client, error) {
 		// The URL is not echoed: it may hold a password.
 		return nil, fmt.Errorf("the store's URL must look like https://host/stage or http://127.0.0.1:8085, with no user or query")
 	}
-	c := &Client{base: strings.TrimRight(baseURL, "/"), token: strings.TrimSpace(options.Token), attempts: max(1, cmp.Or(options.Attempts, defaultAttempts))}
-	if strings.ContainsFunc(c.token, unicode.IsControl) {
-		return nil, fmt.Errorf("the token holds a control character, such as a line break")
+	tokens, err := newTokenHolder(options)
+	if err != nil {
+		return nil, err
 	}
+	c := &Client{base: strings.TrimRight(baseURL, "/"), tokens: tokens, attempts: max(1, cmp.Or(options.Attempts, defaultAttempts))}
 	if options.HTTPClient != nil {
 		c.http = *options.HTTPClient
 	} else {

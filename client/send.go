@@ -43,7 +43,7 @@ type response struct {
 func (c *Client) send(ctx context.Context, r request) (response, error) {
 	inDoubt := false
 	for n := 1; ; n++ {
-		reply, e := c.sendOnce(ctx, r)
+		reply, e := c.sendWithToken(ctx, r)
 		if e == nil {
 			reply.afterDoubt = inDoubt
 			return reply, nil
@@ -96,7 +96,7 @@ func backoff(n int) time.Duration {
 	return wait/2 + rand.N(wait/2)
 }
 
-func (c *Client) sendOnce(ctx context.Context, r request) (response, *op.Error) {
+func (c *Client) sendOnce(ctx context.Context, r request, token string) (response, *op.Error) {
 	var connected atomic.Bool
 	if _, traces := c.http.Transport.(*http.Transport); !traces && c.http.Transport != nil {
 		connected.Store(true) // another transport may send without telling
@@ -108,8 +108,8 @@ func (c *Client) sendOnce(ctx context.Context, r request) (response, *op.Error) 
 	}
 	maps.Copy(req.Header, r.header)
 	req.Header.Set("Accept", "*/*") // without it, sam local leaves a binary reply in base64
-	if c.token != "" {
-		req.Header.Set("Authorization", "Bearer "+c.token)
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {

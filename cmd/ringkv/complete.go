@@ -21,7 +21,7 @@ var plainWord = regexp.MustCompile(`^[\pL\pN_./][\pL\pN_./:@+=,-]*$`)
 // complete offers the names that fetch finds for a command's first argument, and none if it fails.
 func complete[T any](a *app, fetch func(context.Context, *client.Client, string) ([]T, error), name func(T) string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) (words []cobra.Completion, _ cobra.ShellCompDirective) {
-		c, err := a.client()
+		c, err := a.client(cmd.Context())
 		if err != nil || len(args) > 0 || inBase64(cmd) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func exitCode(err error) int {
 		return exitMissing
 	case code == op.ErrInvalid:
 		return exitUsage
-	case code.Status() < 500 && code != op.ErrThrottled:
+	case code.Status() < 500 && code.Status() != http.StatusTooManyRequests:
 		return exitRefused
 	}
 	return exitFailed
@@ -58,7 +59,7 @@ func explain(err error) string {
 	case errors.Is(err, context.Canceled):
 		text = "interrupted: " + text
 	case errors.Is(err, op.ErrUnauthorized):
-		text += " (set KV_TOKEN or --token)"
+		text += " (set KV_TOKEN, KV_TOKEN_FILE or --token)"
 	case errors.Is(err, op.ErrUnavailable):
 		text += " (check KV_URL or --url; `ringkv serve` starts a store here)"
 	case errors.Is(err, op.ErrNotFound) && strings.Contains(text, "journal.create"):

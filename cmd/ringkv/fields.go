@@ -99,6 +99,13 @@ func fill(cmd *cobra.Command, o op.Op, arguments fields) (err error) {
 	for name, text := range arguments {
 		set(name, text)
 	}
+	grants, err := grantsField(cmd)
+	if err != nil {
+		return err
+	}
+	if grants != "" {
+		set("grants", grants)
+	}
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		if _, isField := f.Annotations[fieldMark]; !isField {
 			return

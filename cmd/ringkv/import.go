@@ -131,7 +131,7 @@ func (im *importer) load(ctx context.Context, in io.Reader) (transfer.Counts, er
 		counts, err := im.job.Rehearse(ctx, file.Records(), show)
 		return counts, cmp.Or(err, out.Flush())
 	}
-	c, err := im.client()
+	c, err := im.client(ctx)
 	if err != nil {
 		return transfer.Counts{}, err
 	}

@@ -5,6 +5,9 @@ import (
 	"io"
 	"os"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
@@ -28,6 +31,12 @@ func (a *app) readInput(ctx context.Context, path string, limit int) ([]byte, er
 		return nil, op.Errorf(op.ErrTooLarge, "the input is above the limit of %s", wire.Bytes(limit))
 	}
 	return data, err
+}
+
+// decodeText returns a file's text, less the byte order mark that Windows may have put before it.
+func decodeText(data []byte) (string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return string(text), err
 }
 
 // isNullDevice reports whether a stream is /dev/null, as stdin is in CI and under cron.

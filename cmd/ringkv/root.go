@@ -25,14 +25,14 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 missing, 4 refused.`,
 	root.SetErr(a.stderr)
 	flags := root.PersistentFlags()
 	flags.Var(&a.url, "url", "the store's base URL (default "+defaultURL+") [KV_URL]")
-	flags.Var(&a.token, "token", "the access token; other users can see a flag, so prefer the variable [KV_TOKEN]")
+	flags.Var(&a.token, "token", "the access token; other users can see a flag, so prefer the variable [KV_TOKEN, or KV_TOKEN_FILE]")
 	flags.BoolVar(&a.json, "json", false, "write JSON, one object per line")
 	root.AddCommand(withoutGlobalFlags(serveCommand(a.getenv)), a.versionCommand())
 	root.AddCommand(a.getCommand(), a.putCommand(), a.delCommand(), a.lsCommand(), a.incrCommand(), a.touchCommand())
 	root.AddCommand(a.txnCommand(), a.queryCommand(), a.indexCommand(), a.tokenCommand(), a.ringCommand(), a.lockCommand())
 	root.AddCommand(a.patchCommand(), a.duCommand(), a.journalCommand(), a.historyCommand(), a.watchCommand(), a.revertCommand())
 	root.AddCommand(a.importCommand(), a.exportCommand(), a.snapshotCommand())
-	root.AddCommand(a.checkCommand())
+	root.AddCommand(a.checkCommand(), a.trustCommand(), a.whoAmICommand())
 	for _, cmd := range []*cobra.Command{a.throwawayCommand(), a.deployCommand(), a.destroyCommand(), bundleCommand()} {
 		root.AddCommand(withoutGlobalFlags(cmd))
 	}

@@ -68,7 +68,11 @@ func (a *app) fetchSnapshot(ctx context.Context, to io.Writer) (size int64, err 
 	if err != nil {
 		return 0, err
 	}
-	if token := a.secret(); token != "" {
+	token, err := a.secret(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if token != "" {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	reply, err := http.DefaultTransport.RoundTrip(r) // it follows no redirect

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ringkv/ringkv/client"
@@ -9,10 +11,10 @@ import (
 
 func (a *app) tokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "token", Short: "Create, list, rotate and revoke access tokens",
+		Use: "token", Short: "Create, mint, list, rotate and end access tokens",
 		Example: "  ringkv token create web --access write --prefix users:",
 	}
-	cmd.AddCommand(a.tokenCreateCommand(), a.tokenRotateCommand(), &cobra.Command{
+	cmd.AddCommand(a.tokenCreateCommand(), a.tokenRotateCommand(), a.tokenMintCommand(), a.tokenEndCommand(), &cobra.Command{
 		Use: "list", Aliases: []string{"ls"}, Short: "List the tokens, without their secrets", Args: cobra.NoArgs,
 		Example: "  ringkv token list",
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, _ []string) error {
@@ -20,13 +22,12 @@ func (a *app) tokenCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows := [][]string{{"NAME", "ACCESS", "PREFIX", "DEFAULT TTL", "EXPIRES"}}
+			rows := [][]string{{"NAME", "ACCESS", "PREFIX", "DEFAULT TTL", "EXPIRES", "RATE", "MINT", "GRANTS"}}
 			for _, t := range tokens {
-				defaultTTL := ""
-				if t.DefaultTTL > 0 {
-					defaultTTL = t.DefaultTTL.String()
-				}
-				rows = append(rows, []string{t.Name, string(t.Access), t.Prefix, defaultTTL, timeText(t.Expires)})
+				grants := strings.Join(grantTexts(t.Grants), " ")
+				rows = append(rows, []string{
+					t.Name, string(t.Access), t.Prefix, ifSet(t.DefaultTTL), timeText(t.Expires), ifSet(t.Rate), ifSet(t.Mint), grants,
+				})
 			}
 			return a.reply(op.Tokens{Tokens: tokens}, table(rows))
 		}),
@@ -46,10 +47,12 @@ func (a *app) tokenCommand() *cobra.Command {
 
 func (a *app) tokenCreateCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "create NAME --access LEVEL", Short: "Make a token, and print its secret this once",
+		Use: "create NAME", Short: "Make a token, and print its secret this once",
+		Long: "Make a token, and print its secret this once.\n\nGive --access and perhaps --prefix, or else one --grant or more. " + grantHelp,
 		Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
 		Example: `  ringkv token create reports --access read --ttl 30d
-  ringkv token create ci --access write --prefix cache/ --default-ttl 7d > ci.token`,
+  ringkv token create ci --access write --prefix cache/ --default-ttl 7d > ci.token
+  ringkv token create login --grant write:user: --grant read:flags: --mint 12h`,
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) error {
 			var o op.TokenCreate
 			if err := fill(cmd, &o, fields{"name": args[0]}); err != nil {
@@ -65,7 +68,8 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	textField(cmd, "access", "the `level`: read, write or admin", string(op.AccessRead), string(op.AccessWrite), string(op.AccessAdmin))
 	textField(cmd, "prefix", "reach only the keys that start with this `text`")
 	textField(cmd, "ttl", "the `time` that the token itself lives")
-	textField(cmd, "default-ttl", "the `time` to live of its writes that set no expiry")
+	grantFlag(cmd)
+	limitFields(cmd)
 	base64Flag(cmd)
 	return cmd
 }
@@ -87,6 +91,6 @@ func (a *app) tokenRotateCommand() *cobra.Command {
 			return a.reply(token, quoteIfNeeded(token.Token))
 		}),
 	}
-	textField(cmd, "grace", "the `time` for which the old secret still works, or 0 (default 1h)")
+	textField(cmd, "grace", "the `time` for which the old secret still works, or 0 (default 1h, or its --mint)")
 	return cmd
 }

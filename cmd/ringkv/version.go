@@ -22,7 +22,7 @@ func (a *app) versionCommand() *cobra.Command {
 			}{Version: buildinfo.Name()}
 			text := "ringkv " + versions.Version
 			if server {
-				c, err := a.client()
+				c, err := a.client(cmd.Context())
 				if err != nil {
 					return err
 				}

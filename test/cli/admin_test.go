@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -30,8 +28,7 @@ func TestIndexesAndQueries(t *testing.T) {
 
 func TestTokens(t *testing.T) {
 	const secret = "the-admin-secret"
-	nobody := newShell(t, fmt.Sprintf("KV_ADMIN_TOKEN_SHA256=%x", sha256.Sum256([]byte(secret))))
-	admin := nobody.with("KV_TOKEN=" + secret)
+	nobody, admin := closedShells(t)
 	contains(t, nobody.exits(refused, "ls").stderr, "KV_TOKEN")
 	admin.exits(refused, "ls", "--token", "")
 	admin.exits(badUsage, "token", "create", "web", "--access", "write", "--prefix", "")

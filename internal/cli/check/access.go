@@ -17,7 +17,9 @@ func (s *session) health(ctx context.Context) (string, error) {
 		return "", err
 	}
 	detail := fmt.Sprintf("ringkv %s on %s", health.Version, health.Store)
-	if s.scratch = health.Warning != ""; s.scratch {
+	s.mayRaiseFormat = s.mayRaiseFormat || health.Store == "memory" // no other release will open it
+	s.scratch = health.Warning != ""
+	if s.scratch {
 		return "", note(detail + "; " + health.Warning)
 	}
 	return detail, nil
@@ -32,8 +34,24 @@ func (s *session) token(ctx context.Context) (string, error) {
 	if self.Access == op.AccessRead {
 		return "", fmt.Errorf("the token %s may only read", self.Name)
 	}
-	s.prefix = self.Prefix + newPrefix()
+	s.self = *self
+	s.prefix = writablePrefix(self) + newPrefix()
 	return fmt.Sprintf("%s; the keys go under %q", self.Name, s.prefix), nil
+}
+
+// writablePrefix returns where a token may write, and if it can, where that may be values of the usual size.
+func writablePrefix(self *op.Token) string {
+	prefix := self.Prefix // an earlier release tells of no grants
+	for _, g := range self.Grants.All() {
+		if g.Access != op.AccessWrite {
+			continue
+		}
+		prefix = g.Prefix
+		if g.MaxSize == 0 || g.MaxSize >= op.MaxValue {
+			break
+		}
+	}
+	return prefix
 }
 
 func (s *session) noToken(ctx context.Context) (string, error) {

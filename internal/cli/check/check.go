@@ -68,6 +68,8 @@ type Check struct {
 	URL, Token string
 	// Transport, if set, replaces net/http's default.
 	Transport http.RoundTripper
+	// MayRaiseFormat lets an admin's check make a token that can mint, though earlier releases then refuse the store.
+	MayRaiseFormat bool
 }
 
 // A session is what the probes of one run share.
@@ -78,6 +80,9 @@ type session struct {
 	prefix string
 	// scratch is set for a Lambda on memory, whose containers each have keys of their own.
 	scratch bool
+	// self is the token, once that is known.
+	self           op.Token
+	mayRaiseFormat bool
 }
 
 // Run reports each probe as it ends, and returns an error if one failed or ctx ended.
@@ -86,11 +91,14 @@ func (c Check) Run(ctx context.Context, report func(Result)) error {
 		Transport: c.Transport, Timeout: requestTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	store, err := client.New(c.URL, client.Options{Token: c.Token, HTTPClient: web, Attempts: 3})
-	if err != nil {
+	s := &session{
+		front:          front{web: web, base: strings.TrimRight(c.URL, "/"), token: strings.TrimSpace(c.Token)},
+		mayRaiseFormat: c.MayRaiseFormat,
+	}
+	var err error
+	if s.client, err = s.connect(c.Token); err != nil {
 		return err
 	}
-	s := &session{client: store, front: front{web: web, base: strings.TrimRight(c.URL, "/"), token: strings.TrimSpace(c.Token)}}
 	var failed []string
 	try := func(ctx context.Context, p probe) (goOn bool) {
 		detail, err := p.run(s, ctx)
@@ -119,6 +127,11 @@ func (c Check) Run(ctx context.Context, report func(Result)) error {
 		return fmt.Errorf("the check failed: %s", strings.Join(failed, ", "))
 	}
 	return ctx.Err()
+}
+
+// connect returns a client of the same front, under a token.
+func (s *session) connect(token string) (*client.Client, error) {
+	return client.New(s.front.base, client.Options{Token: token, HTTPClient: s.front.web, Attempts: 3})
 }
 
 // newPrefix holds only characters that no front alters. It ends with a slash, so that

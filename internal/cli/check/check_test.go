@@ -176,7 +176,12 @@ func TestDamageIsNamed(t *testing.T) {
 		"no Idempotency-Key":     {dropping("Idempotency-Key"), "apply twice", []string{"idempotency key"}},
 		"no Authorization":       {dropping("Authorization"), "Authorization header", []string{"token"}},
 		"a token added": {altering(func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+adminToken) }),
-			"read without the token", []string{"no token"}},
+			"read without the token", []string{"no token", "minted token"}},
+		"a minted token's limits lifted": {altering(func(r *http.Request) {
+			if token := r.Header.Get("Authorization"); strings.Contains(token, "rkv_") && !strings.Contains(token, ".") {
+				r.Header.Set("Authorization", "Bearer "+adminToken)
+			}
+		}), "allowed a write outside its grant", []string{"minted token"}},
 		"bodies up to 1 MiB": {refusing(413, func(r *http.Request) bool { return r.ContentLength > 1<<20 }),
 			"refused?[2J", []string{"4 MiB value"}},
 		"a store from before PATCH": {altering(func(r *http.Request) { r.Method = strings.Replace(r.Method, "PATCH", "AMEND", 1) }), "does not have it yet", nil},

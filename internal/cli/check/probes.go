@@ -65,6 +65,8 @@ var probes = []probe{
 	{name: "idempotency key", run: (*session).repeat,
 		advice: "A retried write would apply twice. Have the front pass on the Idempotency-Key header."},
 	{name: "concurrent incr", run: (*session).concurrentIncr, advice: ourFault},
+	{name: "minted token", run: (*session).mintedToken,
+		advice: "Have the front pass on each caller's own Authorization header, add none, and cache nothing."},
 	{name: "write latency", run: latency(http.MethodPut), advice: ourFault},
 	{name: "read latency", run: latency(http.MethodGet), advice: ourFault},
 }
@@ -114,6 +116,8 @@ func statusOf(err error) int {
 // adviceOn keeps a busy or failing store from being blamed on what the probe is about.
 func (p probe) adviceOn(err error) string {
 	switch status := statusOf(err); {
+	case errors.Is(err, op.ErrRateLimited):
+		return "The check makes hundreds of writes. Run it with a token that has no rate."
 	case status == http.StatusTooManyRequests:
 		return "The gateway is throttling. Try again with less other traffic, or raise ThrottleRate and ThrottleBurst."
 	case status >= 500 && p.name != "health":
