@@ -14,71 +14,104 @@ import (
 )
 
 func (m *Manager) query(ctx context.Context, caller Caller, o *op.Query) (any, error) {
-	l, err := m.store.LayoutWhere(ctx, func(l *catalog.Layout) error { _, err := readyIndex(l, caller, o.Index); return err })
-	if _, isList := o.Eq.([]any); isList && errors.Is(err, op.ErrNotFound) {
+	l, err := m.store.LayoutWhere(ctx, func(l *catalog.Layout) error {
+		_, err := readyIndex(l, caller, o)
+		return err
+	})
+	_, eqIsList := o.Eq.([]any)
+	switch {
+	case eqIsList && errors.Is(err, op.ErrNotFound):
 		return nil, op.Errorf(op.ErrInvalid, `"eq" can be a list only for an index of several fields, and %v`, err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	}
-	if o.Count {
-		return m.tally(ctx, l, caller, o)
+	case o.Count:
+		return m.countMatches(ctx, l, caller, o)
 	}
 	var page *op.Page
-	err = m.store.View(ctx, func(v *routed.View) error {
-		x, s, err := selection(v.Layout, caller, o)
-		if err != nil {
-			return err
-		}
-		found, last, err := s.Find(ctx, v, reply.MaxBytes)
-		if err == nil {
-			page, last, err = reply.FillPage(ctx, v, found, last, true)
-		}
-		if err == nil {
-			page.Cursor = reply.CursorAfter(x.Space(), s.Reverse, last)
-		}
+	err = m.store.View(ctx, func(v *routed.View) (err error) {
+		page, err = pageOfMatches(ctx, v, caller, o)
 		return err
 	})
 	return page, err
 }
 
-// tally counts the index's own entries, which expire with their records, and reads no record.
-func (m *Manager) tally(ctx context.Context, l *catalog.Layout, caller Caller, o *op.Query) (*op.Tally, error) {
-	x, s, err := selection(l, caller, o)
+func pageOfMatches(ctx context.Context, v *routed.View, caller Caller, o *op.Query) (*op.Page, error) {
+	selected, err := selection(v.Layout, caller, o)
 	if err != nil {
 		return nil, err
 	}
+	found, last, err := selected.Find(ctx, v, reply.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	page, last, err := reply.FillPage(ctx, v, found, last, true)
+	if err != nil {
+		return nil, err
+	}
+	page.Cursor = reply.CursorAfter(selected.Walk(), o.Reverse, last)
+	return page, nil
+}
+
+// countMatches counts the index's own entries, which expire with their records, and reads no record.
+func (m *Manager) countMatches(ctx context.Context, l *catalog.Layout, caller Caller, o *op.Query) (*op.Tally, error) {
+	selected, err := selection(l, caller, o)
+	if err != nil {
+		return nil, err
+	}
+	counted := selected.Index()
 	tally := &op.Tally{}
-	last, err := m.visit(ctx, x.Space(), routed.Parts{Range: s.Range}, func(*store.Entry) bool { tally.Count++; return true })
-	if err == nil {
-		l, err = m.store.Layout(ctx)
-	}
+	last, err := m.visit(ctx, counted.Space(), routed.Parts{Range: selected.Range}, func(*store.Entry) bool {
+		tally.Count++
+		return true
+	})
 	if err != nil {
 		return nil, err
 	}
-	if still, _ := readyIndex(l, caller, o.Index); still == nil || still.ID != x.ID {
+	tally.Cursor = reply.CursorAfter(selected.Walk(), o.Reverse, last)
+
+	// A count spans several layouts, and maintenance may have begun to empty the index in a later one.
+	latest, err := m.store.Layout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	current, err := readyIndex(latest, caller, o)
+	if err != nil || current.ID != counted.ID {
 		return nil, op.Errorf(op.ErrNotFound, "index %q was dropped during the count", o.Index)
 	}
-	tally.Cursor = reply.CursorAfter(x.Space(), s.Reverse, last)
 	return tally, nil
 }
 
-func selection(l *catalog.Layout, caller Caller, o *op.Query) (x *catalog.Index, s index.Selection, err error) {
-	if x, err = readyIndex(l, caller, o.Index); err == nil {
-		s, err = index.Select(x, o)
+// selection returns the part of an index that a query has still to read.
+func selection(l *catalog.Layout, caller Caller, o *op.Query) (index.Selection, error) {
+	x, err := readyIndex(l, caller, o)
+	if err != nil {
+		return index.Selection{}, err
 	}
-	if s.Limit = cmp.Or(o.Limit, reply.DefaultLimit); err == nil {
-		s.Range, err = reply.Resume(x.Space(), s.Range, o.Cursor)
+	selected, err := index.Select(x, o)
+	if err != nil {
+		return index.Selection{}, err
 	}
-	return x, s, err
+	selected.Limit = cmp.Or(o.Limit, reply.DefaultLimit)
+	selected.Range, err = reply.Resume(selected.Walk(), selected.Range, o.Cursor)
+	return selected, err
 }
 
-func readyIndex(l *catalog.Layout, caller Caller, name string) (*catalog.Index, error) {
-	x, err := l.IndexNamed(name)
+// readyIndex returns a query's index, if it is ready and the caller may read all that the query can find.
+func readyIndex(l *catalog.Layout, caller Caller, o *op.Query) (*catalog.Index, error) {
+	x, err := l.IndexNamed(o.Index)
 	if err != nil {
 		return nil, err
 	}
-	if caller.principal.Reach(string(x.Prefix), toRead) != nil {
-		return nil, op.Errorf(op.ErrForbidden, "the index covers keys outside this token's prefix")
+	scope, err := index.Scope(x, o)
+	if err != nil {
+		return nil, err
+	}
+	if caller.principal.Reach(scope, toRead) != nil {
+		what := "the index"
+		if o.Within != "" {
+			what = "that group"
+		}
+		return nil, op.Errorf(op.ErrForbidden, "%s covers keys outside this token's prefix", what)
 	}
 	if state := x.Reply().State; state != op.IndexReady {
 		return nil, op.Errorf(op.ErrIndexNotReady, "the state of index %q is %s; index.list tells more", x.Name, state)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ringkv/ringkv/internal/base/fieldpath"
+	"github.com/ringkv/ringkv/internal/base/pattern"
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
@@ -32,6 +33,9 @@ type IndexCreate struct {
 	Each bool `op:"each" json:"each,omitempty"`
 	// Escapes makes `\.` in a path a dot in a name, and `\\` a backslash.
 	Escapes bool `op:"escapes" json:"escapes,omitempty"`
+	// Pattern, in place of Prefix, is a prefix with placeholders, such as "t:{tenant}:user:".
+	// Every distinct match is a group, which is indexed apart from the others.
+	Pattern string `op:"pattern,bytes,notnull,notempty" json:"pattern,omitempty"`
 }
 
 // A FieldList is two to four dotted paths, and then empty strings.
@@ -112,7 +116,27 @@ func (o *IndexCreate) Validate() error {
 			return Errorf(ErrInvalid, `"fields" names %q twice`, path)
 		}
 	}
-	return cmp.Or(ValidateName("the index", o.Name), within(`"prefix"`, len(o.Prefix), MaxKey))
+	return cmp.Or(ValidateName("the index", o.Name), within(`"prefix"`, len(o.Prefix), MaxKey), o.validatePattern())
+}
+
+func (o *IndexCreate) validatePattern() error {
+	if o.Pattern == "" {
+		return nil
+	}
+	if o.Prefix != "" {
+		return Errorf(ErrInvalid, `give "prefix" or "pattern", not both`)
+	}
+	if err := within(`"pattern"`, len(o.Pattern), MaxKey); err != nil {
+		return err
+	}
+	parsed, err := pattern.Parse(o.Pattern)
+	if err != nil {
+		return Errorf(ErrInvalid, `"pattern" %v`, err)
+	}
+	if !parsed.HasPlaceholders() {
+		return Errorf(ErrInvalid, `"pattern" needs a placeholder, as in "t:{tenant}:user:"; for a plain prefix, give "prefix"`)
+	}
+	return nil
 }
 
 func (*IndexCreate) describe() description {
@@ -173,14 +197,14 @@ type Index struct {
 // index which needs that format cannot be imported as a plain index, it must find no field there.
 type listedIndex struct {
 	Index
-	// Paths stands in place of Field or Fields in an index with Escapes.
+	// Paths stands in place of Field or Fields in an index with Escapes or a Pattern.
 	Paths []string `json:"paths,omitzero" op:",choice" jsonschema:"minItems=1,maxItems=4"`
 }
 
 // MarshalJSON implements json.Marshaler.
 func (x Index) MarshalJSON() ([]byte, error) {
 	listed := listedIndex{Index: x}
-	if x.Escapes {
+	if x.Escapes || x.Pattern != "" {
 		listed.Paths = x.Paths()
 		listed.Field = ""
 		listed.Fields = FieldList{}

@@ -33,6 +33,8 @@ type Query struct {
 	Cursor string `op:"cursor"`
 	// Count asks for the number of matches, in place of entries.
 	Count bool `op:"count"`
+	// Within is the group to read, such as "t:acme:user:". An index by pattern needs it, and no other takes it.
+	Within string `op:"within,bytes,notnull,notempty"`
 }
 
 // A Tally is the reply to a Query with Count.
@@ -73,6 +75,7 @@ func (o *Query) Validate() error {
 	}
 	return cmp.Or(
 		ValidateName("the index", o.Index),
+		within(`"within"`, len(o.Within), MaxKey),
 		validateLimit(o.Limit),
 		validateBound(`"prefix"`, prefix),
 		validateBound(`"start"`, o.Start),

@@ -1356,6 +1356,10 @@ components:
           escapes:
             type: boolean
             description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash.'
+          pattern:
+            type: string
+            description: '`pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others.'
+          pattern64: {$ref: '#/components/schemas/Base64'}
           state: {type: string, enum: [building, ready, failed]}
           error:
             type: string
@@ -1365,7 +1369,7 @@ components:
             type: array
             maxItems: 4
             minItems: 1
-            description: '`paths` stands in place of `field` or `fields` in an index with `escapes`.'
+            description: '`paths` stands in place of `field` or `fields` in an index with `escapes` or a `pattern`.'
         type: object
         required: [name, unique, clustered, ignore_case, state]
       - oneOf:
@@ -1411,6 +1415,10 @@ components:
           escapes:
             type: boolean
             description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash.'
+          pattern:
+            type: string
+            description: '`pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others.'
+          pattern64: {$ref: '#/components/schemas/Base64'}
         type: object
         required: [name]
       - oneOf:
@@ -1875,6 +1883,10 @@ components:
         count:
           type: boolean
           description: '`count` asks for the number of matches, in place of entries.'
+        within:
+          type: string
+          description: '`within` is the group to read, such as "t:acme:user:". An index by pattern needs it, and no other takes it.'
+        within64: {$ref: '#/components/schemas/Base64'}
       type: object
       required: [index]
     Refusal:

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/fieldpath"
@@ -11,13 +12,15 @@ import (
 // An Index is an index's definition and state in the catalog. Its JSON is part of the stored format.
 type Index struct {
 	// ID names the index's key space, and is never used again.
-	ID         int    `json:"id"`
-	Name       string `json:"name"`
-	Prefix     []byte `json:"prefix,omitempty"`
-	Field      string `json:"field"`
-	Unique     bool   `json:"unique,omitempty"`
-	Clustered  bool   `json:"clustered,omitempty"`
-	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	// Prefix begins every key that the index covers. With a Pattern, it is the pattern's leading literal.
+	Prefix     []byte   `json:"prefix,omitempty"`
+	Pattern    *Pattern `json:"pattern,omitempty"`
+	Field      string   `json:"field"`
+	Unique     bool     `json:"unique,omitempty"`
+	Clustered  bool     `json:"clustered,omitempty"`
+	IgnoreCase bool     `json:"ignore_case,omitempty"`
 	// Fields is in place of Field.
 	Fields  op.FieldList `json:"fields,omitzero"`
 	Each    bool         `json:"each,omitempty"`
@@ -34,6 +37,23 @@ func (x *Index) Space() string { return keyspace.Index(x.ID) }
 // IsBeingRemoved reports whether the index has been dropped or has failed, and so promises nothing.
 func (x *Index) IsBeingRemoved() bool { return x.Dropped || x.Failure != "" }
 
+// GroupOf returns the group in which the index holds a key, and whether it covers the key at all.
+// An index with no pattern has one group, "".
+func (x *Index) GroupOf(key string) (group string, covers bool) {
+	if x.Pattern != nil {
+		return x.Pattern.parsed.Match(key)
+	}
+	return "", x.isUnderPrefix(key)
+}
+
+// Covers reports whether the index holds the record at a key, if that has the index's fields.
+func (x *Index) Covers(key string) bool {
+	_, covers := x.GroupOf(key)
+	return covers
+}
+
+func (x *Index) isUnderPrefix(key string) bool { return strings.HasPrefix(key, string(x.Prefix)) }
+
 // Paths returns the index's field, or its fields.
 func (x *Index) Paths() []string { return (&op.IndexCreate{Field: x.Field, Fields: x.Fields}).Paths() }
 
@@ -49,7 +69,7 @@ func (x *Index) SplitPaths() (paths [][]string) {
 // format returns the least format of a catalog that holds the index.
 func (x *Index) format() int {
 	switch {
-	case x.Escapes:
+	case x.Escapes || x.Pattern != nil:
 		return Format3
 	case x.Each || x.Field == "":
 		return Format2
@@ -71,6 +91,10 @@ func (x *Index) Reply() *op.Index {
 		Name: x.Name, Prefix: string(x.Prefix), Field: x.Field, Fields: x.Fields, Each: x.Each,
 		Unique: x.Unique, Clustered: x.Clustered, IgnoreCase: x.IgnoreCase, Escapes: x.Escapes,
 	}}
+	if x.Pattern != nil {
+		out.Prefix = ""
+		out.Pattern = x.Pattern.text
+	}
 	if x.Failure != "" {
 		out.State = op.IndexFailed
 	} else if x.Step == Read {
@@ -116,6 +140,13 @@ func (c *Catalog) AddIndex(o *op.IndexCreate) (*op.Index, error) {
 	x := Index{
 		ID: c.LastIndexID, Name: o.Name, Prefix: []byte(o.Prefix), Field: o.Field, Fields: o.Fields, Each: o.Each,
 		Unique: o.Unique, Clustered: o.Clustered, IgnoreCase: o.IgnoreCase, Escapes: o.Escapes,
+	}
+	if o.Pattern != "" {
+		x.Pattern = new(Pattern)
+		if err := x.Pattern.set(o.Pattern); err != nil {
+			return nil, err
+		}
+		x.Prefix = []byte(x.Pattern.parsed.Literal())
 	}
 	c.Indexes = append(c.Indexes, x)
 	c.RaiseFormat(x.format())

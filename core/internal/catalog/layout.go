@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/keyspace"
@@ -125,7 +124,7 @@ func (l *Layout) HasOneHome(it Item) bool {
 // IndexesOf returns the indexes that a write of a record must keep up.
 func (l *Layout) IndexesOf(key string) (indexes []*Index) {
 	for _, x := range l.indexes {
-		if strings.HasPrefix(key, string(x.Prefix)) {
+		if x.Covers(key) {
 			indexes = append(indexes, x)
 		}
 	}

@@ -23,10 +23,13 @@ const (
 func (x *Index) weight() int { return 2 * x.MaxEntries() }
 
 // IndexWeight returns what the indexes add to a commit that writes these distinct keys.
+// A pattern weighs on all keys under its leading literal, as it does in checkWeights.
 func (l *Layout) IndexWeight(keys []string) (weight int) {
 	for _, key := range keys {
-		for _, x := range l.IndexesOf(key) {
-			weight += x.weight()
+		for _, x := range l.indexes {
+			if x.isUnderPrefix(key) {
+				weight += x.weight()
+			}
 		}
 	}
 	return weight

@@ -3,7 +3,8 @@
 // An index is entries in a key space of its own. An entry's key is the record's
 // field or fields, spelled so that they sort, and its Note is the record's key. It has the
 // record's version and expiry, so it changes and expires when the record does.
-// In a unique index an entry is a claim on its value.
+// In a unique index an entry is a claim on its value. In an index by pattern an entry's key
+// begins with a hash of the record's group, so each group has a range of entries to itself.
 //
 // Follower adds the entries' writes to a record's own commit, Backfill enters
 // the records that came before an index, and a Selection answers a query.
@@ -27,7 +28,7 @@ type entryKeys struct {
 	err  error
 }
 
-// keysOf works out a record's keys in each index, reading its value once.
+// keysOf works out a record's keys in each of the indexes that cover it, reading its value once.
 func keysOf(indexes []*catalog.Index, recordKey, value string) []entryKeys {
 	var paths [][]string
 	for _, x := range indexes {
@@ -47,17 +48,30 @@ func keysOf(indexes []*catalog.Index, recordKey, value string) []entryKeys {
 	return all
 }
 
+// groupKey returns what the keys of all of a group's entries begin with. It is the same length for
+// any group, and keeps the group's case. Users may choose their groups' names, so no byte of the hash is dropped.
+func groupKey(group string) string {
+	if group == "" { // the index has no pattern
+		return ""
+	}
+	hash := sha256.Sum256([]byte(group))
+	return string(hash[:])
+}
+
 // keysIn returns a record's keys in an index, given the JSON of the index's fields.
 func keysIn(x *catalog.Index, recordKey string, fields []string) (keys []string, err error) {
+	group, _ := x.GroupOf(recordKey)
+	prefix := groupKey(group)
 	suffix := "" // keeps apart the records that have one value
 	if !x.Unique {
 		hash := sha256.Sum256([]byte(recordKey))
 		suffix = string(hash[:16])
 	}
 	include := func(tuple ...string) error {
-		key, err := tupleKey(x, tuple)
-		if key != "" && !slices.Contains(keys, key+suffix) {
-			keys = append(keys, key+suffix)
+		values, err := tupleKey(x, tuple)
+		key := prefix + values + suffix
+		if values != "" && !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 		if len(keys) > op.MaxElements {
 			return op.Errorf(op.ErrTooLarge, "the array that index %q covers has more than the limit of %d distinct elements", x.Name, op.MaxElements)

@@ -18,11 +18,31 @@ import (
 type Selection struct {
 	store.Range
 	index *catalog.Index
+	group string
 	// only is the one key that the range can hold, if that is known.
 	only string
 }
 
-// Select returns what a validated query selects.
+// Scope returns the prefix of all records that a query may find, which its caller must be allowed to read.
+// Its refusals do not quote the pattern, since they come before that check.
+func Scope(x *catalog.Index, o *op.Query) (string, error) {
+	switch {
+	case x.Pattern == nil && o.Within == "":
+		return string(x.Prefix), nil
+	case x.Pattern == nil:
+		return "", op.Errorf(op.ErrInvalid, `index %q has no pattern, so it takes no "within"`, x.Name)
+	case o.Within == "":
+		return "", op.Errorf(op.ErrInvalid, `index %q has a pattern, so a query needs "within": %s`, x.Name, whatAGroupIs)
+	}
+	if group, _ := x.GroupOf(o.Within); group != o.Within {
+		return "", op.Errorf(op.ErrInvalid, `"within" is not a group of index %q; give %s`, x.Name, whatAGroupIs)
+	}
+	return o.Within, nil
+}
+
+const whatAGroupIs = `the whole pattern with its placeholders filled in, such as "t:acme:user:" for "t:{tenant}:user:"`
+
+// Select returns what a validated query selects, once Scope has accepted it.
 func Select(x *catalog.Index, o *op.Query) (Selection, error) {
 	fields := len(x.Paths())
 	values, isList := o.Eq.([]any)
@@ -38,8 +58,8 @@ func Select(x *catalog.Index, o *op.Query) (Selection, error) {
 	case len(values) == fields && bounded:
 		return Selection{}, op.Errorf(op.ErrInvalid, `"eq" covers all fields of index %q, and leaves none for "prefix", "start" or "end"`, x.Name)
 	}
-	s := Selection{index: x, Range: store.Range{Reverse: o.Reverse}}
-	leading := "" // what all selected keys begin with
+	s := Selection{index: x, group: o.Within, Range: store.Range{Reverse: o.Reverse}}
+	leading := groupKey(o.Within) // what all selected keys begin with
 	for _, value := range values {
 		leading += boundKey(x, value)
 	}
@@ -56,6 +76,17 @@ func Select(x *catalog.Index, o *op.Query) (Selection, error) {
 	s.Range = routed.Under(s.Range, leading)
 	return s, nil
 }
+
+// Walk names what the selection is a part of, so that a cursor of another index or group can be refused.
+func (s Selection) Walk() string {
+	if s.group == "" {
+		return s.index.Space()
+	}
+	return s.index.Space() + " within " + groupKey(s.group)
+}
+
+// Index returns the index that the selection is a part of.
+func (s Selection) Index() *catalog.Index { return s.index }
 
 // boundKey returns the place of a bound in the index, or "" for nil.
 func boundKey(x *catalog.Index, bound any) string {

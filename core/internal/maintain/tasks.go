@@ -106,7 +106,7 @@ func backfillTasks(l *catalog.Layout, x *catalog.Index) (tasks []task) {
 	for _, node := range l.Nodes {
 		tasks = append(tasks, task{
 			Range:   routed.Under(store.Range{Shard: store.Shard{Space: keyspace.Records, Node: node}}, string(x.Prefix)),
-			selects: func(key string) bool { return l.Ring.Owner(key) == node },
+			selects: func(key string) bool { return l.Ring.Owner(key) == node && x.Covers(key) },
 			do: func(ctx context.Context, v *routed.View, entries []*store.Entry) error {
 				return copyFrom(ctx, v, keyspace.Records, entries, func(records []*store.Entry) error { return index.Backfill(ctx, v, x, records) })
 			},

@@ -102,6 +102,29 @@ func (p Pattern) Match(key string) (group string, ok bool) {
 	return key[:len(key)-len(rest)], true
 }
 
+// Under returns the pattern as it applies to the keys under a prefix: the placeholders
+// whose values the prefix holds are filled in. ok is false if no such key can match.
+func (p Pattern) Under(prefix string) (narrowed Pattern, ok bool) {
+	for p.HasPlaceholders() && strings.HasPrefix(prefix, p.literal) {
+		rest := prefix[len(p.literal):]
+		length := strings.IndexAny(rest, p.delimiters)
+		if length < 0 { // the prefix ends inside this placeholder
+			break
+		}
+		if length == 0 {
+			return Pattern{}, false
+		}
+		p.literal += rest[:length] + p.placeholders[0].literal
+		p.placeholders = p.placeholders[1:]
+	}
+	return p, strings.HasPrefix(prefix, p.literal) || strings.HasPrefix(p.literal, prefix)
+}
+
+// Quote returns the text that stands for literal bytes in a pattern.
+func Quote(literal string) string {
+	return strings.NewReplacer("{", "{{", "}", "}}").Replace(literal)
+}
+
 // Fill returns the prefix in which each placeholder has the value of its name. A value is
 // never expanded again. If one does not fit, the error names its placeholder and not the value.
 func (p Pattern) Fill(valueOf func(name string) string) (string, error) {

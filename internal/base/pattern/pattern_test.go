@@ -50,3 +50,34 @@ func TestAMalformedPatternSaysWhy(t *testing.T) {
 		}
 	}
 }
+
+func TestAPrefixFillsThePlaceholdersThatItHoldsWhole(t *testing.T) {
+	p := parsed(t, "t:{tenant}/{team}:user:")
+	for _, c := range []struct {
+		prefix, literal string
+		isOpen          bool
+	}{
+		{"", "t:", true},
+		{"t:ac", "t:", true},
+		{"t:acme/", "t:acme/", true},
+		{"t:acme/red:", "t:acme/red:user:", false},
+		{"t:acme/red:user:1", "t:acme/red:user:", false},
+	} {
+		got, ok := p.Under(c.prefix)
+		if !ok || got.Literal() != c.literal || got.HasPlaceholders() != c.isOpen {
+			t.Errorf("under %q: %+v, %t", c.prefix, got, ok)
+		}
+	}
+	for _, prefix := range []string{"u", "t:/", "t:acme:", "t:acme/red:order:"} {
+		if got, ok := p.Under(prefix); ok {
+			t.Errorf("under %q: %+v", prefix, got)
+		}
+	}
+}
+
+func TestQuotedBytesAreALiteral(t *testing.T) {
+	const literal = "{a}}{{\xff}"
+	if got := parsed(t, Quote(literal)+"{b}:").Literal(); got != literal {
+		t.Errorf("got %q", got)
+	}
+}

@@ -33,6 +33,11 @@ export const effects = {
   "token.rotate": { effect: "writes" },
   "token.revoke": { effect: "writes" },
   "whoami": { effect: "reads" },
+  "token.mint": { effect: "writes" },
+  "token.end": { effect: "writes" },
+  "trust.create": { effect: "writes once" },
+  "trust.list": { effect: "reads" },
+  "trust.drop": { effect: "writes" },
   "ring": { effect: "reads" },
   "maintain": { effect: "writes once" },
 };

@@ -357,11 +357,14 @@ export interface components {
             each?: boolean;
             /** @description `escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. */
             escapes?: boolean;
+            /** @description `pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others. */
+            pattern?: string;
+            pattern64?: components["schemas"]["Base64"];
             /** @enum {string} */
             state: "building" | "ready" | "failed";
             /** @description `error` says why a build failed, with the keys at fault. */
             error?: string;
-            /** @description `paths` stands in place of `field` or `fields` in an index with `escapes`. */
+            /** @description `paths` stands in place of `field` or `fields` in an index with `escapes` or a `pattern`. */
             paths?: string[];
         };
         IndexDefinition: {
@@ -382,6 +385,9 @@ export interface components {
             each?: boolean;
             /** @description `escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. */
             escapes?: boolean;
+            /** @description `pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others. */
+            pattern?: string;
+            pattern64?: components["schemas"]["Base64"];
         };
         Indexes: {
             indexes: components["schemas"]["Index"][];
@@ -626,6 +632,9 @@ export interface components {
             cursor?: components["schemas"]["Cursor"];
             /** @description `count` asks for the number of matches, in place of entries. */
             count?: boolean;
+            /** @description `within` is the group to read, such as "t:acme:user:". An index by pattern needs it, and no other takes it. */
+            within?: string;
+            within64?: components["schemas"]["Base64"];
         };
         /** @description A key that a revert has left as it is, and why. */
         Refusal: {

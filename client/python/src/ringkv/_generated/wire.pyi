@@ -166,6 +166,8 @@ class Index(TypedDict):
     fields: NotRequired[list[str]]
     each: NotRequired[bool]
     escapes: NotRequired[bool]
+    pattern: NotRequired[str]
+    pattern64: NotRequired[str]
     state: Literal["building", "ready", "failed"]
     error: NotRequired[str]
     paths: NotRequired[list[str]]
@@ -181,6 +183,8 @@ class IndexDefinition(TypedDict):
     fields: NotRequired[list[str]]
     each: NotRequired[bool]
     escapes: NotRequired[bool]
+    pattern: NotRequired[str]
+    pattern64: NotRequired[str]
 
 class Indexes(TypedDict):
     indexes: list[Index]
@@ -361,6 +365,8 @@ class QueryRequest(TypedDict):
     limit: NotRequired[int]
     cursor: NotRequired[str]
     count: NotRequired[bool]
+    within: NotRequired[str]
+    within64: NotRequired[str]
 
 class Refusal(TypedDict):
     key: NotRequired[str]
