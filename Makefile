@@ -5,6 +5,8 @@ CFN_LINT_VERSION := 1.58.0
 GOLANGCI_VERSION := v2.15.0
 MINISTACK_VERSION  := 1.5.33
 TRANSLATOR_VERSION := 1.115.0
+UVICORN_VERSION    := 0.58.0
+HTTPTOOLS_VERSION  := 0.9.0
 AWS_CLI_VERSION    := 1.46.3
 RIE_VERSION      := v0.0.0-20261030222936-bef5c4ba774d
 TOFU_VERSION     := 1.11.5
@@ -26,7 +28,7 @@ STAMPS   := $(TOOLS)/stamps
 SAM      := $(STAMPS)/sam-$(SAM_VERSION)-$(CFN_LINT_VERSION)
 GOLANGCI := $(STAMPS)/golangci-$(GOLANGCI_VERSION)
 RIE      := $(STAMPS)/rie-$(RIE_VERSION)
-MINISTACK := $(STAMPS)/ministack-$(MINISTACK_VERSION)-$(TRANSLATOR_VERSION)
+MINISTACK := $(STAMPS)/ministack-$(MINISTACK_VERSION)-$(TRANSLATOR_VERSION)-$(UVICORN_VERSION)-$(HTTPTOOLS_VERSION)
 JS_LINT  := $(STAMPS)/js-$(ESLINT_VERSION)-$(GLOBALS_VERSION)-$(TYPESCRIPT_VERSION)
 AWS_CLI  := $(TOOLS)/awscli-$(AWS_CLI_VERSION)/bin/aws
 # The JavaScript client's lock file pins its own tools, and the libraries that its adapters are tested under.
@@ -244,8 +246,8 @@ lint-js: $(JS_CLIENT) ## Run tsc and ESLint on the JavaScript client and its tes
 	cd client/js && npm run --silent --no-update-notifier lint
 
 lint-python: $(PYTHON) ## Run ruff on all Python code, and mypy on the Python client
-	$(TOOLS)/python/bin/ruff check --no-cache --config client/python/pyproject.toml client/python test/clients/generated
-	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check client/python test/clients/generated
+	$(TOOLS)/python/bin/ruff check --no-cache --config client/python/pyproject.toml client/python test/clients/generated test/rig
+	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check client/python test/clients/generated test/rig
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache
 
 lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applications, by the clients' rules
@@ -293,10 +295,11 @@ $(AWS_CLI): | need-python
 	python3 -m venv --clear $(TOOLS)/awscli-$(AWS_CLI_VERSION)
 	$(@D)/pip install --quiet --disable-pip-version-check awscli==$(AWS_CLI_VERSION)
 
-# The translator lets the emulator deploy a SAM template.
+# The translator lets the emulator deploy a SAM template. test/rig/emulator.py says what uvicorn is for.
 $(MINISTACK): | need-python
 	python3 -m venv --clear $(TOOLS)/ministack
-	$(TOOLS)/ministack/bin/pip install --quiet --disable-pip-version-check ministack==$(MINISTACK_VERSION) aws-sam-translator==$(TRANSLATOR_VERSION)
+	$(TOOLS)/ministack/bin/pip install --quiet --disable-pip-version-check ministack==$(MINISTACK_VERSION) aws-sam-translator==$(TRANSLATOR_VERSION) \
+		uvicorn==$(UVICORN_VERSION) httptools==$(HTTPTOOLS_VERSION)
 	mkdir -p $(TOOLS)/bin
 	ln -sf ../ministack/bin/ministack $(TOOLS)/bin/
 	@$(call stamp,ministack)

@@ -30,7 +30,7 @@ type account struct {
 }
 
 func newAccount(t *testing.T) account {
-	e := rig.StartEmulator(t)
+	e := rig.StartAccount(t)
 	return account{Emulator: e, home: t.TempDir(), stacks: cloudformation.NewFromConfig(rig.AWSConfig(e.URL))}
 }
 

@@ -107,6 +107,9 @@ func draw(t *testing.T, open engines.Opener, journaled bool, cases []string) {
 			w.run(steps)
 		}
 	})
+	if testing.Short() { // rapid then draws a fifth as many sequences, which need not reach every case
+		return
+	}
 	for _, name := range cases {
 		if reached[name] == 0 {
 			t.Errorf("the draws never led to %q: %v", name, reached)

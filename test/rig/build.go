@@ -1,5 +1,6 @@
 // Package rig builds ringkv's programs as they are shipped and runs them on loopback, so that a
-// test sees each front as a base URL. All that it starts ends with the test that started it.
+// test sees each front as a base URL. All that it starts ends with the test that started it,
+// but for the emulators, which pass from test to test.
 //
 // Settings are passed as "NAME=value" strings; of two with one name, the later wins.
 package rig
@@ -59,9 +60,18 @@ func noteSources(root string) error {
 }
 
 // Tool returns the path of a program that make installs, and fails the test if it is missing.
+// With -short, which needs only Go, it skips the test.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
-	path := filepath.Join(Root(t), ".tools", "bin", name)
+	return installed(t, "bin/"+name)
+}
+
+func installed(t testing.TB, name string) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short needs only Go, and this test needs %s", name)
+	}
+	path := filepath.Join(Root(t), ".tools", name)
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%s is missing: run make test (%v)", name, err)
 	}

@@ -17,6 +17,8 @@ import (
 	"testing"
 )
 
+const runtimeEmulator = "aws-lambda-rie"
+
 // Lambda's limits on a synchronous invocation, in bytes.
 const (
 	maxEvent  = 6 << 20
@@ -47,6 +49,7 @@ type Lambda struct {
 // StartLambda starts the key-value function. It initializes at the first invocation.
 func StartLambda(t testing.TB, settings ...string) *Lambda {
 	t.Helper()
+	Tool(t, runtimeEmulator) // A test that is skipped for it should build nothing.
 	return StartFunction(t, Build(t, "functions/kv"), settings...)
 }
 
@@ -60,7 +63,7 @@ func StartFunction(t testing.TB, bootstrap string, settings ...string) *Lambda {
 		client:  &http.Client{Timeout: patience, Transport: &http.Transport{}},
 	}
 	// The emulator gives the function a process group of its own, so Kill needs its id.
-	cmd := exec.Command(Tool(t, "aws-lambda-rie"),
+	cmd := exec.Command(Tool(t, runtimeEmulator),
 		"--runtime-interface-emulator-address", addrs[0], "--runtime-api-address", addrs[1],
 		"/bin/sh", "-c", `echo $$ > "$0" && exec "$1"`, l.pidFile, bootstrap)
 	cmd.Env = append(Env("AWS_LAMBDA_FUNCTION_MEMORY_SIZE=512", "AWS_LAMBDA_FUNCTION_TIMEOUT=28",

@@ -43,13 +43,24 @@ type Process struct {
 // when the test ends, and the end of its log is shown if the test failed.
 func Start(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
-	p := &Process{cmd: cmd, done: make(chan struct{})}
 	if cmd.Env == nil {
 		cmd.Env = Env()
 	}
 	if cmd.Dir == "" {
 		cmd.Dir = t.TempDir()
 	}
+	p := launch(t, cmd)
+	t.Cleanup(func() {
+		p.Kill()
+		p.showLogOnFailure(t)
+	})
+	return p
+}
+
+// launch runs cmd, and leaves it to the caller to end it.
+func launch(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	p := &Process{cmd: cmd, done: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.log, &p.log
 	cmd.WaitDelay = 5 * time.Second
 	if err := cmd.Start(); err != nil {
@@ -59,14 +70,14 @@ func Start(t testing.TB, cmd *exec.Cmd) *Process {
 		p.exit = cmd.Wait()
 		close(p.done)
 	}()
-	t.Cleanup(func() {
-		p.Kill()
-		if t.Failed() {
-			log := p.Log()
-			t.Logf("end of the log of %s:\n%s", cmd.Path, log[max(0, len(log)-2000):])
-		}
-	})
 	return p
+}
+
+func (p *Process) showLogOnFailure(t testing.TB) {
+	if t.Failed() {
+		log := p.Log()
+		t.Logf("end of the log of %s:\n%s", p.cmd.Path, log[max(0, len(log)-2000):])
+	}
 }
 
 // Log returns all that the process has written so far.
@@ -81,6 +92,12 @@ func (p *Process) AwaitLog(t testing.TB, pattern string) (match []string) {
 		return match != nil
 	})
 	return match
+}
+
+// awaitURL waits until the process says where it listens.
+func (p *Process) awaitURL(t testing.TB) string {
+	t.Helper()
+	return p.AwaitLog(t, `listening on (http://127\.0\.0\.1:\d+)\D`)[1]
 }
 
 // Await polls ready until it holds. It fails the test if the process ends first.

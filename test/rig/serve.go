@@ -25,5 +25,5 @@ func StartServe(t testing.TB, settings ...string) *Process {
 func Serve(t testing.TB, settings ...string) *Server {
 	t.Helper()
 	p := StartServe(t, settings...)
-	return &Server{Process: p, URL: p.AwaitLog(t, `listening on (http://127\.0\.0\.1:\d+)\D`)[1]}
+	return &Server{Process: p, URL: p.awaitURL(t)}
 }
