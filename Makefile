@@ -67,6 +67,9 @@ TEST_ENV := env -u AWS_PROFILE -u AWS_DEFAULT_PROFILE -u AWS_SESSION_TOKEN \
 	AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test \
 	AWS_REGION=us-east-1 AWS_DEFAULT_REGION=us-east-1 AWS_ENDPOINT_URL=http://127.0.0.1:9
 
+# Checks compile as the programs do, so that one build cache serves both. make lint runs vet.
+GO_TEST := CGO_ENABLED=0 go test -trimpath -vet=off -timeout 30m
+
 # Root on a Linux machine with no Docker service gets a private engine for make test-sam.
 PRIVATE_DOCKER := $(shell [ "$$(uname -s):$$(id -u):$$DOCKER_HOST" = Linux:0: ] && [ ! -S /var/run/docker.sock ] && echo .ci/with-docker)
 
@@ -78,15 +81,14 @@ STACK ?= ringkv
 IMAGE      ?= ringkv
 IMAGE_ARCH ?= $(GOARCH_$(HOST_ARCH))
 
-# The last release that reads only stored format 1. make test-release rolls an upgrade back to it.
-RELEASED     := ffbe9c4b6b0715f18c25da38b3fb0ff18e922fb7
-RELEASED_DIR ?= $(TOOLS)/released
+# The source of each earlier release that tests build.
+RELEASES := $(shell sed -n 's|.* Release = "\(.*\)"|$(TOOLS)/releases/\1/unpacked|p' test/rig/release.go)
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST      ?= dist
 SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy destroy test test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-generated lint-ui lint-js lint-python tools released-source clean need-go need-python need-docker need-node need-chromium need-micromamba
+.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy destroy test test-soak test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-go lint-template lint-generated lint-ui lint-js lint-python tools clean need-go need-python need-docker need-node need-chromium need-micromamba
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -156,31 +158,47 @@ deploy: need-go ## Run ringkv deploy on this clone (STACK=, NODES=, ARCH=, PARAM
 destroy: need-go ## Run ringkv destroy, which keeps the data (STACK=, ARGS=--yes)
 	$(RELEASE_ENV) go run ./cmd/ringkv destroy --stack '$(STACK)' $(ARGS)
 
-test: need-go $(RIE) $(MINISTACK) ## Run every test that needs only Go and Python (RACE=1 adds the race detector)
-	$(TEST_ENV) go test -timeout 30m $(if $(filter-out 0,$(RACE)),-race) $(ARGS) ./...
+# These tests only drive built programs, which the race detector cannot see into.
+PROGRAM_TESTS := architecture blackbox cli durability manual operating transfer
+RACE_PACKAGES  = $(filter-out $(addprefix %/test/,$(PROGRAM_TESTS)),$(shell go list ./...))
+# One package more than there are cores, since some tests mostly wait.
+PACKAGES_AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+
+test: need-go $(RIE) $(MINISTACK) ## Run the tests that need only Go and Python (RACE=1 adds the race detector)
+ifeq ($(filter-out 0,$(RACE)),)
+	$(TEST_ENV) $(GO_TEST) -p $(PACKAGES_AT_ONCE) $(ARGS) ./...
+else
+	@failed=0; \
+	$(TEST_ENV) go test -race -vet=off -timeout 30m $(ARGS) $(RACE_PACKAGES) || failed=1; \
+	$(TEST_ENV) $(GO_TEST) $(ARGS) $(addprefix ./test/,$(PROGRAM_TESTS)) || failed=1; \
+	exit $$failed
+endif
+
+test-soak: need-go ## Overload the built server, and check its memory and that it loses nothing
+	$(TEST_ENV) $(GO_TEST) -tags soak -count=1 ./test/soak $(ARGS)
 
 test-release: need-go $(JS_CLIENT) $(WHEELS) ## Install ringkv as users do, and put ccache in front of it; needs git, curl, cc and ccache
 	go mod download
-	$(TEST_ENV) go test -timeout 30m -tags release -count=1 $(ARGS) ./test/release
+	$(TEST_ENV) $(GO_TEST) -tags release -count=1 $(ARGS) ./test/release
 
 test-deploy: need-go $(MINISTACK) $(SAM) $(AWS_CLI) ## Run make deploy and the SAM CLI against the emulator, and use what they deployed
-	$(TEST_ENV) $(WITH_TOOLS) RINGKV_AWS_CLI="$(CURDIR)/$(AWS_CLI)" go test -timeout 30m -tags deploy -count=1 $(ARGS) ./test/deploy
+	$(TEST_ENV) $(WITH_TOOLS) RINGKV_AWS_CLI="$(CURDIR)/$(AWS_CLI)" $(GO_TEST) -tags deploy -count=1 $(ARGS) ./test/deploy
 
 test-sam: need-go $(if $(PRIVATE_DOCKER),,need-docker) $(SAM) $(MINISTACK) ## Run the black-box suite against sam local start-api; needs Docker
 	go mod download
 	$(TEST_ENV) $(WITH_TOOLS) $(PRIVATE_DOCKER) \
-		sh -c 'sam build && go test -timeout 30m -tags sam -count=1 -p 1 $(ARGS) ./test/blackbox ./test/deploy -run SAM'
+		sh -c 'sam build && $(GO_TEST) -tags sam -count=1 -p 1 $(ARGS) ./test/blackbox ./test/deploy -run SAM'
 
 test-image: need-go ## Build the image, run it, and find a key after a restart; needs Docker
 	go mod download
 	$(TEST_ENV) $(PRIVATE_DOCKER) \
-		sh -c '$(MAKE) image IMAGE=ringkv-test && go test -tags image -count=1 $(ARGS) ./test/image -image ringkv-test'
+		sh -c '$(MAKE) image IMAGE=ringkv-test && $(GO_TEST) -tags image -count=1 $(ARGS) ./test/image -image ringkv-test'
 
 test-ui: need-go need-chromium $(RIE) $(MINISTACK) ## Drive the console in a browser; needs Chromium
-	$(TEST_ENV) go test -timeout 30m -tags ui -count=1 $(ARGS) ./test/ui
+	$(TEST_ENV) $(GO_TEST) -tags ui -count=1 $(ARGS) ./test/ui
 
 test-clients: need-go need-chromium $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(TOFU) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
-	$(TEST_ENV) go test -timeout 30m -tags clients -count=1 $(ARGS) ./test/clients
+	$(TEST_ENV) $(GO_TEST) -tags clients -count=1 $(ARGS) ./test/clients
 
 # Go fuzzes one target at a time.
 FUZZTIME ?= 10s
@@ -214,7 +232,7 @@ bench: need-go $(RIE) $(MINISTACK) ## Run the benchmarks (BENCH=HTTP picks by na
 DERIVED := bin/derived
 derived-files: need-go $(OPENAPI_TS) $(DATAMODEL) $(PYTHON)
 	rm -rf $(DERIVED)
-	go run -tags generate ./internal/generate $(DERIVED)
+	CGO_ENABLED=0 go run -trimpath -tags generate ./internal/generate $(DERIVED)
 	REDOCLY_TELEMETRY=off $(TOOLS)/openapi-ts/node_modules/.bin/openapi-typescript $(DERIVED)/types.yaml \
 		--root-types --root-types-no-schema-prefix --output $(DERIVED)/client/js/src/generated/wire.ts
 	$(TOOLS)/datamodel/bin/datamodel-codegen --input $(DERIVED)/types.yaml --input-file-type openapi \
@@ -233,8 +251,12 @@ lint-generated: derived-files ## Fail if make generate would change a file
 	@cd $(DERIVED) && stale=; for file in $$(find . -type f); do diff -u "$(CURDIR)/$$file" $$file || stale=1; done; \
 	[ -z "$$stale" ] || { echo "A generated file differs from what core/op says. Run: make generate" >&2; exit 1; }
 
-lint: need-go lint-generated lint-ui lint-js lint-python lint-examples $(GOLANGCI) $(SAM) ## Run lint-generated, lint-ui, lint-js, lint-python, lint-examples, golangci-lint, cfn-lint and sam validate
-	$(TOOLS)/bin/golangci-lint run ./...
+lint: lint-go lint-template lint-generated lint-ui lint-js lint-python lint-examples ## Run every lint- target
+
+lint-go: need-go $(GOLANGCI) ## Run golangci-lint
+	CGO_ENABLED=0 GOFLAGS=-trimpath $(TOOLS)/bin/golangci-lint run ./...
+
+lint-template: $(SAM) ## Run cfn-lint and sam validate
 	$(TEST_ENV) $(TOOLS)/bin/cfn-lint template.yaml
 	$(TEST_ENV) $(TOOLS)/bin/sam validate --lint
 
@@ -258,16 +280,18 @@ lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applica
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
-tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(TOFU) released-source ## Download all that the other targets need, for working offline
+tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(TOFU) ## Download all that the other targets need, for working offline
 	go mod download
+	@$(MAKE) --keep-going $(RELEASES) || echo "All else is installed. Only the tests that run an earlier release will fail." >&2
 
-# It has older modules than this tree, which go mod download there fetches unless they are in the cache.
-released-source: need-go
-	@git cat-file -e $(RELEASED) 2>/dev/null || { \
-		echo "Commit $(RELEASED), an earlier release that a test builds, is missing. Use a full clone, or run: git fetch --unshallow" >&2; exit 1; }
-	mkdir -p "$(RELEASED_DIR)"
-	git archive $(RELEASED) | tar -xf - -C "$(RELEASED_DIR)"
-	cd "$(RELEASED_DIR)" && go mod download
+# A shallow clone lacks the commit, and fetches it alone. A release has older modules than this tree.
+$(TOOLS)/releases/%/unpacked: | need-go
+	@git cat-file -e $* 2>/dev/null || { [ "$$(git rev-parse --is-shallow-repository)" = true ] && git fetch --quiet --depth 1 origin $*; } || { \
+		echo "Commit $*, an earlier release that tests build, is missing. Use a full clone, or run: git fetch --unshallow" >&2; exit 1; }
+	mkdir -p $(@D)
+	git archive $* | tar -xf - -C $(@D)
+	go -C $(@D) mod download
+	@touch $@
 
 clean: ## Remove what was built, but not the tools
 	rm -rf bin dist client/js/dist .aws-sam
@@ -350,7 +374,7 @@ $(TOFU) $(NODE) $(NODE_18): | need-micromamba
 
 need-micromamba:
 	@command -v micromamba >/dev/null || { \
-		echo "micromamba is missing; it installs OpenTofu and Node for the tests. See https://mamba.readthedocs.io/, or run: brew install micromamba" >&2; exit 1; }
+		echo "micromamba is missing; it installs OpenTofu and Node for the tests. It is one file: put it on PATH as https://mamba.readthedocs.io/ describes under Micromamba Installation, or run: brew install micromamba" >&2; exit 1; }
 
 need-go:
 	@command -v go >/dev/null || { echo "Go is missing. Install 1.26 or later from https://go.dev/dl/" >&2; exit 1; }

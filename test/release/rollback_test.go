@@ -4,87 +4,106 @@ package release_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
-	"os/exec"
-	"path/filepath"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/ringkv/ringkv/client"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/test/rig"
+	"github.com/ringkv/ringkv/test/site"
 )
 
-// buildReleased compiles the last release that reads only format 1.
-func buildReleased(t *testing.T) string {
-	t.Helper()
-	source, program := t.TempDir(), filepath.Join(t.TempDir(), "ringkv")
-	run(t, rig.Root(t), nil, "make", "released-source", "RELEASED_DIR="+source)
-	run(t, source, nil, "env", "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-trimpath", "-o", program, "./cmd/ringkv")
-	return program
+// A feature is the first use of something that a stored format brought.
+type feature struct {
+	name   string
+	format int
+	use    func(context.Context, *client.Client) error
 }
 
-func startOn(t *testing.T, program, dir string) *rig.Process {
-	cmd := exec.Command(program, "serve", "--addr", "127.0.0.1:0")
-	cmd.Env = rig.Env("KV_DIR=" + dir)
-	return rig.Start(t, cmd)
+var features = []feature{
+	{"a list of journals", 1, func(ctx context.Context, c *client.Client) error { return errorOf(c.Journals(ctx)) }},
+	{"an index", 1, creates(op.IndexCreate{Name: "name", Field: "name"})},
+	{"a token", 1, issues(op.TokenCreate{Name: "app", Access: "write", Prefix: "user:"})},
+
+	{"a journal", 2, func(ctx context.Context, c *client.Client) error {
+		return errorOf(c.CreateJournal(ctx, op.JournalCreate{Name: "users", Prefix: "user:"}))
+	}},
+	{"an index with fields", 2, creates(op.IndexCreate{Name: "pair", Fields: op.FieldList{"name", "age"}})},
+	{"an index with each", 2, creates(op.IndexCreate{Name: "tags", Field: "tags", Each: true})},
+
+	{"an index with escapes", 3, creates(op.IndexCreate{Name: "dotted", Field: `a\.b`, Escapes: true})},
+	{"a token with a rate", 3, issues(op.TokenCreate{Name: "slow", Access: "write", Rate: 60})},
+	{"a token with grants", 3, issues(op.TokenCreate{Name: "both", Grants: &op.Grants{{Prefix: "a:", Access: "read"}, {Prefix: "b:", Access: "write"}}})},
 }
 
-// serveOn runs a program on a folder for as long as use takes.
-func serveOn(t *testing.T, program, dir string, use func(*client.Client)) {
+func creates(o op.IndexCreate) func(context.Context, *client.Client) error {
+	return func(ctx context.Context, c *client.Client) error { return errorOf(c.CreateIndex(ctx, o)) }
+}
+
+func issues(o op.TokenCreate) func(context.Context, *client.Client) error {
+	return func(ctx context.Context, c *client.Client) error { return errorOf(c.CreateToken(ctx, o)) }
+}
+
+func errorOf(_ any, err error) error { return err }
+
+// session calls a server, and then stops it.
+func session(t *testing.T, server *rig.Server, use func(context.Context, *client.Client) error) {
 	t.Helper()
-	p := startOn(t, program, dir)
-	use(connect(t, p.AwaitLog(t, `(http://127\.0\.0\.1:\d+)\D`)[1], ""))
-	if err := p.Stop(); err != nil {
+	err := use(t.Context(), connect(t, server.URL, site.AdminToken))
+	if err := errors.Join(err, server.Stop()); err != nil {
 		t.Fatal(err)
 	}
 }
 
-func TestAnUpgradeCanBeRolledBackUntilFormat2IsUsed(t *testing.T) {
-	released, current := buildReleased(t), rig.Build(t, "cmd/ringkv")
-	must := func(t *testing.T, errs ...error) {
-		t.Helper()
-		if err := errors.Join(errs...); err != nil {
-			t.Fatal(err)
-		}
+func saves(key, value string) func(context.Context, *client.Client) error {
+	return func(ctx context.Context, c *client.Client) error {
+		return errorOf(c.Put(ctx, op.Put{Key: key, Value: value}))
 	}
-	second := func(_ any, err error) error { return err }
-	holds := func(t *testing.T, c *client.Client, want string) {
-		t.Helper()
-		if e, err := c.Get(t.Context(), op.Get{Key: "user:ada"}); err != nil || e.Value != want {
-			t.Errorf("got %+v, %v; want %s", e, err, want)
-		}
-	}
-	for name, raise := range map[string]func(context.Context, *client.Client) error{
-		"a journal": func(ctx context.Context, c *client.Client) error {
-			return second(c.CreateJournal(ctx, op.JournalCreate{Name: "users", Prefix: "user:"}))
-		},
-		"an index with fields": func(ctx context.Context, c *client.Client) error {
-			return second(c.CreateIndex(ctx, op.IndexCreate{Name: "pair", Fields: op.FieldList{"name", "age"}}))
-		},
-		"an index with each": func(ctx context.Context, c *client.Client) error {
-			return second(c.CreateIndex(ctx, op.IndexCreate{Name: "tags", Field: "tags", Each: true}))
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			const patched = `{"name":"Ada","age":36}`
-			dir, ctx := t.TempDir(), t.Context()
-			serveOn(t, released, dir, func(c *client.Client) { must(t, second(c.Put(ctx, op.Put{Key: "user:ada", Value: `{"name":"Ada"}`}))) })
-			serveOn(t, current, dir, func(c *client.Client) {
-				must(t,
-					second(c.Patch(ctx, op.Patch{Key: "user:ada", Merge: []byte(`{"age":36}`), IdempotencyKey: "once"})),
-					second(c.CreateIndex(ctx, op.IndexCreate{Name: "name", Field: "name"})),
-					second(c.Journals(ctx)))
-			})
-			serveOn(t, released, dir, func(c *client.Client) { holds(t, c, patched) })
+}
 
-			serveOn(t, current, dir, func(c *client.Client) { must(t, raise(ctx, c)) })
-			refusing := startOn(t, released, dir)
-			refusing.AwaitLog(t, `format 2.*upgrade ringkv`)
-			if err := refusing.Wait(); err == nil || strings.Contains(refusing.Log(), "listening") {
-				t.Errorf("the released build ended with %v: %s", err, refusing.Log())
-			}
-			serveOn(t, current, dir, func(c *client.Client) { holds(t, c, patched) })
-		})
+func holds(key, want string) func(context.Context, *client.Client) error {
+	return func(ctx context.Context, c *client.Client) error {
+		entry, err := c.Get(ctx, op.Get{Key: key})
+		if err == nil && entry.Value != want {
+			return fmt.Errorf("%s holds %s, want %s", key, entry.Value, want)
+		}
+		return err
+	}
+}
+
+func TestAnUpgradeCanBeRolledBackUntilANewerFormatIsUsed(t *testing.T) {
+	const before, after = `{"name":"Bob"}`, `{"name":"Bob","age":36}`
+	for format, release := range map[int]rig.Release{1: rig.ReleaseOfFormat1, 2: rig.ReleaseOfFormat2} {
+		for _, f := range features {
+			t.Run(fmt.Sprintf("format %d/%s", format, f.name), func(t *testing.T) {
+				settings := []string{"KV_DIR=" + t.TempDir(), fmt.Sprintf("KV_ADMIN_TOKEN_SHA256=%x", sha256.Sum256([]byte(site.AdminToken)))}
+				session(t, release.Serve(t, settings...), saves("user:bob", before))
+				session(t, rig.Serve(t, settings...), func(ctx context.Context, c *client.Client) error {
+					return errors.Join(holds("user:bob", before)(ctx, c), patchesAge(ctx, c), f.use(ctx, c))
+				})
+
+				if f.format <= format {
+					session(t, release.Serve(t, settings...), holds("user:bob", after))
+				} else {
+					refuses(t, release.StartServe(t, settings...), f.format)
+				}
+				session(t, rig.Serve(t, settings...), holds("user:bob", after))
+			})
+		}
+	}
+}
+
+func patchesAge(ctx context.Context, c *client.Client) error {
+	return errorOf(c.Patch(ctx, op.Patch{Key: "user:bob", Merge: []byte(`{"age":36}`), IdempotencyKey: "once"}))
+}
+
+func refuses(t *testing.T, released *rig.Process, format int) {
+	t.Helper()
+	released.AwaitLog(t, fmt.Sprintf(`format %d.*upgrade ringkv`, format))
+	if err := released.Wait(); err == nil || strings.Contains(released.Log(), "listening") {
+		t.Errorf("the released build ended with %v: %s", err, released.Log())
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 var (
 	moduleRoot = sync.OnceValues(findRoot)
-	builds     sync.Map // package path to func() (string, error)
+	builds     sync.Map // a program's name to func() error
 )
 
 // Root returns the folder that holds go.mod.
@@ -68,9 +68,7 @@ func Tool(t testing.TB, name string) string {
 
 func installed(t testing.TB, name string) string {
 	t.Helper()
-	if testing.Short() {
-		t.Skipf("-short needs only Go, and this test needs %s", name)
-	}
+	skipIfShort(t, name)
 	path := filepath.Join(Root(t), ".tools", name)
 	if _, err := os.Stat(path); err != nil {
 		t.Fatalf("%s is missing: run make test (%v)", name, err)
@@ -78,38 +76,55 @@ func installed(t testing.TB, name string) string {
 	return path
 }
 
+func skipIfShort(t testing.TB, need string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skipf("-short needs only Go, and this test needs %s", need)
+	}
+}
+
 // Build compiles a main package such as "cmd/ringkv", static and stripped, and returns the
 // program's path. It builds once per test process, and several processes may call it at once.
 func Build(t testing.TB, pkg string) string {
 	t.Helper()
 	root := Root(t)
-	once, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return compile(root, pkg) }))
-	path, err := once.(func() (string, error))()
-	if err != nil {
-		t.Fatalf("build %s: %v", pkg, err)
-	}
-	return path
+	return buildOnce(t, pkg, func(program string) error { return compile(root, pkg, program) })
 }
 
-func compile(root, pkg string) (string, error) {
+// buildOnce returns the path of the program with a name, after this process has called build for it.
+func buildOnce(t testing.TB, name string, build func(program string) error) string {
+	t.Helper()
 	// The path is fixed so that go build finds the program up to date and skips the link.
-	path := filepath.Join(root, ".tools", "rig", pkg)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
+	program := filepath.Join(Root(t), ".tools", "rig", name)
+	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return buildAlone(program, build) }))
+	if err := once.(func() error)(); err != nil {
+		t.Fatalf("build %s: %v", name, err)
 	}
-	lock, err := os.OpenFile(path+".lock", os.O_CREATE|os.O_RDWR, 0o644)
+	return program
+}
+
+// buildAlone calls build while no other process builds the same program.
+func buildAlone(program string, build func(program string) error) error {
+	if err := os.MkdirAll(filepath.Dir(program), 0o755); err != nil {
+		return err
+	}
+	lock, err := os.OpenFile(program+".lock", os.O_CREATE|os.O_RDWR, 0o644)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer lock.Close()
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
-		return "", err
+		return err
 	}
+	return build(program)
+}
+
+func compile(root, pkg, program string) error {
 	// With cmd.Dir in place of -C, go test would note when the root last changed.
-	cmd := exec.Command("go", "-C", root, "build", "-buildvcs=false", "-trimpath", "-tags=lambda.norpc", "-ldflags=-s", "-o", path, "./"+pkg)
+	cmd := exec.Command("go", "-C", root, "build", "-buildvcs=false", "-trimpath", "-tags=lambda.norpc", "-ldflags=-s", "-o", program, "./"+pkg)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, out)
+		return fmt.Errorf("%w\n%s", err, out)
 	}
-	return path, nil
+	return nil
 }

@@ -1,3 +1,5 @@
+//go:build soak
+
 // Package soak holds the built server under overload.
 package soak
 
