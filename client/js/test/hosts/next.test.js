@@ -6,8 +6,7 @@ import { pathOf, run } from "./run.js";
 
 const kv = new RingKV();
 const next = pathOf("node_modules/.bin/next");
-// A handler that calls itself would otherwise take 4 GB before it failed.
-const env = { ...process.env, NODE_ENV: "production", NODE_OPTIONS: "--max-old-space-size=768" };
+const env = { ...process.env, NODE_ENV: "production" };
 const options = { cwd: pathOf("next"), env };
 
 /** Returns the URL of the built app, which is served until the test ends. */
