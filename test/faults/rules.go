@@ -43,7 +43,8 @@ func (f Fault) suits(c Call) bool {
 type Rates struct{ LoseRequest, LoseReply, Throttle, Conflict, Unprocessed, EmptyPage, ItemByItem float64 }
 
 // Refusals returns rates that leave every outcome known, so that a test can count winners exactly.
-func Refusals() Rates { return Rates{Throttle: 0.05, Conflict: 0.05, ItemByItem: 1} }
+// They leave out ItemByItem, whose conflicts last as long as the machine is slow.
+func Refusals() Rates { return Rates{Throttle: 0.05, Conflict: 0.05} }
 
 // Losses returns rates with every kind of fault.
 func Losses() Rates {

@@ -10,7 +10,7 @@ func TestRecordingChanges(t *testing.T) { Recording.Run(t, engines.Emulated) }
 
 func TestReadingChanges(t *testing.T) { Reading.Run(t, engines.Emulated) }
 
-func TestWaitingForChanges(t *testing.T) { Waiting.Run(t, engines.Emulated) }
+func TestWaitingForChanges(t *testing.T) { Waiting.Run(t, engines.ItemByItem) }
 
 func TestReverting(t *testing.T) { Reverting.Run(t, engines.Emulated) }
 
