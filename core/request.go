@@ -105,6 +105,16 @@ func (r *Request) Authenticate(ctx context.Context) error {
 // AuthenticateOrPublic is Authenticate before a short body, which may turn out to be a public read.
 func (r *Request) AuthenticateOrPublic(ctx context.Context) error { return r.authenticate(ctx, nil) }
 
+// Authorize checks an operation as Do would, and does not run it. It is for a route that must
+// read before it writes, and should refuse a caller for the write before it answers from the read.
+func (r *Request) Authorize(ctx context.Context, o op.Op) error {
+	if err := r.Authenticate(ctx); err != nil {
+		return err
+	}
+	_, err := r.authorize(o)
+	return err
+}
+
 // AuthorizeStore is the check for a route that is no operation, and tells of the whole store.
 // The caller needs the given access to every key. route is its name, for the refusal.
 func (r *Request) AuthorizeStore(ctx context.Context, route string, needed op.Access) error {

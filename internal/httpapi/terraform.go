@@ -92,6 +92,9 @@ func (x *exchange) changeState(change op.Member, id string) error {
 	guard := &op.Check{Key: change.Target() + tflock.Suffix, If: op.IfAbsent()}
 	refusal := op.Errorf(op.ErrLocked, "the state is locked, so nothing was written; wait for the holder, or use force-unlock")
 	if id != "" {
+		if err := x.request.Authorize(x.r.Context(), change); err != nil {
+			return err
+		}
 		refusal = op.Errorf(op.ErrLocked, "the lock with this ID is no longer held, so nothing was written; another run may have changed the state")
 		lock, err := x.heldLock(guard.Key)
 		if err != nil {

@@ -78,7 +78,7 @@ func runCallers(t *testing.T, bug plant) error {
 func runCaller(t *testing.T, id *issuer, d dice, s scenario, bug plant) error {
 	first, second := d.contents(s.rights)
 	built := bug.inScenario(s)
-	worlds := []*world{newWorld(t, id, built, first, true), newWorld(t, id, built, second, false)}
+	worlds := []*world{newWorld(t, id, built, first, !s.rights.admin), newWorld(t, id, built, second, false)}
 	for _, w := range worlds {
 		bug.inWorld(w)
 	}
