@@ -86,7 +86,7 @@ func fill(cmd *cobra.Command, o op.Op, arguments fields) (err error) {
 	query := map[string][]string{}
 	set := func(name, text string) {
 		switch name {
-		case "key", "prefix", "start", "end":
+		case "key", "prefix", "pattern", "within", "start", "end":
 			if inBase64(cmd) {
 				name += "64"
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,6 +51,7 @@ func (a *app) indexCreateCommand() *cobra.Command {
   ringkv index create by-city --prefix users: --field address.city --wait
   ringkv index create orders --prefix orders: --field user --field placed
   ringkv index create by-tag --prefix posts: --field tags --each
+  ringkv index create emails --pattern 't:{tenant}:user:' --field email --unique
   ringkv index create by-hits --prefix sites: --field 'hits.example\.com' --escapes`,
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) error {
 			var o op.IndexCreate
@@ -83,6 +85,7 @@ func (a *app) indexCreateCommand() *cobra.Command {
 	switchField(cmd, "each", "index each element of the array at the path")
 	escapesField(cmd)
 	textField(cmd, "prefix", "index the keys that start with this `text` (default all)")
+	textField(cmd, "pattern", "in place of --prefix, a `text` with {placeholders}; each match is a group, indexed apart")
 	switchField(cmd, "unique", "refuse a second record with the same field")
 	switchField(cmd, "clustered", "keep a copy of each record in the index")
 	switchField(cmd, "ignore-case", "compare strings without their case")
@@ -119,17 +122,29 @@ func (a *app) awaitIndex(ctx context.Context, c *client.Client, name string) (*o
 func indexTable(indexes []op.Index) string {
 	rows := [][]string{{"NAME", "PREFIX", "FIELD", "OPTIONS", "STATE"}}
 	for _, x := range indexes {
-		var options []string
-		for option, on := range map[string]bool{"unique": x.Unique, "clustered": x.Clustered, "ignore-case": x.IgnoreCase, "each": x.Each, "escapes": x.Escapes} {
-			if on {
-				options = append(options, option)
-			}
-		}
-		slices.Sort(options)
 		if x.Error != "" {
 			x.State += ": " + x.Error
 		}
-		rows = append(rows, []string{x.Name, x.Prefix, strings.Join(x.Paths(), ","), strings.Join(options, ","), x.State})
+		rows = append(rows, []string{x.Name, cmp.Or(x.Pattern, x.Prefix), strings.Join(x.Paths(), ","), strings.Join(optionsOf(x), ","), x.State})
 	}
 	return table(rows)
+}
+
+// optionsOf returns the names of an index's options, as its flags have them.
+func optionsOf(x op.Index) (options []string) {
+	isSet := map[string]bool{
+		"clustered":   x.Clustered,
+		"each":        x.Each,
+		"escapes":     x.Escapes,
+		"ignore-case": x.IgnoreCase,
+		"pattern":     x.Pattern != "",
+		"unique":      x.Unique,
+	}
+	for option, on := range isSet {
+		if on {
+			options = append(options, option)
+		}
+	}
+	slices.Sort(options)
+	return options
 }

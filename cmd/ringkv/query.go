@@ -25,6 +25,7 @@ On an index of several fields, each --eq fixes the next one, and the other bound
   ringkv query by-zip --eq 90210 --strings
   ringkv query orders --eq ada --reverse --limit 10
   ringkv query orders --eq-string 1042 --start 1900000000
+  ringkv query emails --within t:acme:user: --eq ada@example.com
   ringkv query by-score --start 1201 --count`,
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) error {
 			var o op.Query
@@ -68,6 +69,8 @@ On an index of several fields, each --eq fixes the next one, and the other bound
 	cmd.Flags().String("start", "", "the first `value` of the range")
 	cmd.Flags().String("end", "", "the `value` that the range stops before")
 	textField(cmd, "prefix", "the `text` that the field starts with")
+	textField(cmd, "within", "the `group` to read, in an index with a pattern")
+	base64Flag(cmd)
 	cmd.Flags().BoolVar(&asStrings, "strings", false, "take every bound as a string")
 	switchField(cmd, "count", "print how many records match, in place of them")
 	cmd.MarkFlagsMutuallyExclusive("count", "limit")

@@ -8,6 +8,8 @@ import { fromWire, type Fields, type FromWire, type Operation } from "./wire.js"
 export type IndexDefinition = {
   name: string;
   prefix?: Key;
+  /** In place of `prefix`, one with placeholders, such as "t:{tenant}:user:". Each match is a group, indexed apart. */
+  pattern?: Key;
   unique?: boolean;
   clustered?: boolean;
   ignoreCase?: boolean;
@@ -69,7 +71,7 @@ export interface Health {
   warning?: string;
 }
 
-/** The store lists an index with `escapes` by its `paths`, in place of `field` or `fields`. */
+/** The store lists an index with `escapes` or a `pattern` by its `paths`, in place of `field` or `fields`. */
 function indexFrom(wire: Wire.Index): Index {
   const { paths, ...index } = fromWire(wire);
   if (!paths) return index as Index;

@@ -29,6 +29,8 @@ export type Scalar = string | number | bigint | boolean;
 
 export interface Selection extends Cancellable {
   index: string;
+  /** The group to read, such as "t:acme:user:", if the index has a `pattern`. */
+  within?: Key;
   /** For an index of several fields, the values of the leading ones. */
   eq?: Scalar | readonly Scalar[];
   prefix?: string;

@@ -15,7 +15,7 @@ import {
   type Outcome,
 } from "../src/index.js";
 import { parse, stringify } from "../src/json.js";
-import { fromWire } from "../src/wire.js";
+import { fromWire, toWire } from "../src/wire.js";
 
 /** A request's fields in the client's spelling. The cases vouch for their types. */
 type Fields = { op: string; key: Key; value: unknown; name: string; ops: Member[]; count?: boolean | number };
@@ -40,10 +40,6 @@ const failure = (e: RingKVError) => ({
   current: result(e.current),
 });
 const outcome = ({ data, error }: Outcome) => (error ? failure(error) : { data: result(data) });
-const snake = (reply: object) =>
-  Object.fromEntries(
-    Object.entries(reply).map(([name, field]) => [name.replace(/[A-Z]/g, (c) => `_${c.toLowerCase()}`), field]),
-  );
 
 const member = (wire: object) => fromWire(wire) as Member;
 
@@ -67,7 +63,7 @@ async function callByName(op: string, fields: { name?: string }): Promise<unknow
   const parameters = name === undefined || op.endsWith(".create") ? [fields] : [name, options];
   const methods = kv as unknown as Record<string, (...parameters: unknown[]) => Promise<object | object[]>>;
   const reply = await methods[method]!(...parameters);
-  return Array.isArray(reply) ? { [method]: reply.map(snake) } : snake(reply);
+  return Array.isArray(reply) ? { [method]: reply.map(toWire) } : toWire(reply);
 }
 
 async function run({ op, ...fields }: Fields): Promise<unknown> {
@@ -133,7 +129,7 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
     case "journal.erase":
       return kv.eraseHistory(key).then(() => ({}));
     case "limit":
-      return snake(await kv.limit(key, options));
+      return toWire(await kv.limit(key, options));
     case "lock":
       lock = await kv.lock(key, options);
       return { fence: lock.fence };

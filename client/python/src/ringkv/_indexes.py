@@ -23,6 +23,7 @@ class Index:
     name: str
     state: Literal["building", "ready", "failed"]
     prefix: str = ""
+    pattern: str | None = None
     field: str | None = None
     fields: list[str] | None = None
     each: bool = False
@@ -34,7 +35,7 @@ class Index:
 
 
 def _read_index(data: "wire.Index") -> Index:
-    """An index with `escapes` comes with `paths` in place of `field` or `fields`."""
+    """An index with `escapes` or a `pattern` comes with `paths` in place of `field` or `fields`."""
     match data.get("paths"):
         case [path]:
             return read_record(Index, data, field=path)
@@ -50,6 +51,7 @@ def create_index(
     *,
     fields: Sequence[str] | None = None,
     prefix: Key | None = None,
+    pattern: Key | None = None,
     each: bool = False,
     unique: bool = False,
     clustered: bool = False,
@@ -58,10 +60,13 @@ def create_index(
 ) -> Plan[Index]:
     r"""Declares an index on a dotted path, or on several. The store builds it in the background.
 
+    A `pattern`, in place of `prefix`, has placeholders, as in "t:{tenant}:user:". Each match is a group, which is
+    indexed apart from the others, and which a query names as `within`.
+
     With `escapes`, `\.` in a path is a dot in a name, and `\\` a backslash.
     """
     flags = {"each": each, "unique": unique, "clustered": clustered, "ignore_case": ignore_case, "escapes": escapes}
-    definition = given(name=name, field=field, fields=fields) | keys(prefix=prefix)
+    definition = given(name=name, field=field, fields=fields) | keys(prefix=prefix, pattern=pattern)
     definition |= {flag: True for flag, is_set in flags.items() if is_set}
     return _read_index((yield from call(settings, operations.INDEX_CREATE, definition)))
 
@@ -81,6 +86,7 @@ def query_page(
     settings: Settings,
     index: str,
     *,
+    within: Key | None = None,
     eq: Bound | Sequence[Bound] | None = None,
     prefix: str | None = None,
     start: Bound | None = None,
@@ -90,7 +96,7 @@ def query_page(
     cursor: str | None = None,
 ) -> Plan[Page]:
     """One page of entries, with their values, in an index's order. With several fields, `eq` lists the leading ones."""
-    fields = given(index=index, eq=eq, prefix=prefix, start=start, end=end)
+    fields = given(index=index, eq=eq, prefix=prefix, start=start, end=end) | keys(within=within)
     fields |= given(reverse=reverse or None, limit=limit, cursor=cursor)
     return read_page((yield from call(settings, operations.QUERY, fields)))
 
@@ -99,6 +105,7 @@ def query(
     settings: Settings,
     index: str,
     *,
+    within: Key | None = None,
     eq: Bound | Sequence[Bound] | None = None,
     prefix: str | None = None,
     start: Bound | None = None,
@@ -110,7 +117,16 @@ def query(
 
     def page_at(cursor: str | None) -> Plan[Page]:
         return query_page(
-            settings, index, eq=eq, prefix=prefix, start=start, end=end, reverse=reverse, limit=limit, cursor=cursor
+            settings,
+            index,
+            within=within,
+            eq=eq,
+            prefix=prefix,
+            start=start,
+            end=end,
+            reverse=reverse,
+            limit=limit,
+            cursor=cursor,
         )
 
     return walk(page_at, lambda page: page.entries)
@@ -120,11 +136,12 @@ def query_count(
     settings: Settings,
     index: str,
     *,
+    within: Key | None = None,
     eq: Bound | Sequence[Bound] | None = None,
     prefix: str | None = None,
     start: Bound | None = None,
     end: Bound | None = None,
 ) -> Plan[int]:
     """How many entries a query has. With `start` or `end` alone, that is a rank."""
-    fields = given(index=index, eq=eq, prefix=prefix, start=start, end=end, count=True)
+    fields = given(index=index, eq=eq, prefix=prefix, start=start, end=end, count=True) | keys(within=within)
     return sum(reply["count"] for reply in (yield from parts(settings, operations.QUERY, fields)))
