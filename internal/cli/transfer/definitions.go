@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ringkv/ringkv/client"
@@ -19,21 +18,23 @@ const readyPoll = 250 * time.Millisecond
 // a prefix. It leaves out, and names, the indexes that failed: a restore would refuse the records
 // that they failed on. What it could list is valid beside an error.
 func Definitions(ctx context.Context, c *client.Client, prefix string) (definitions []op.Op, failed []string, err error) {
-	overlaps := func(other string) bool { return strings.HasPrefix(prefix, other) || strings.HasPrefix(other, prefix) }
 	indexes, err := outwait(ctx, func() ([]op.Index, error) { return c.Indexes(ctx) })
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, x := range indexes {
-		if overlaps(x.Prefix) && x.State == op.IndexFailed {
+		if !coversAnyUnder(&x.IndexCreate, prefix) {
+			continue
+		}
+		if x.State == op.IndexFailed {
 			failed = append(failed, x.Name)
-		} else if overlaps(x.Prefix) {
+		} else {
 			definitions = append(definitions, &x.IndexCreate)
 		}
 	}
 	journals, err := outwait(ctx, func() ([]op.Journal, error) { return c.Journals(ctx) })
 	for _, j := range journals {
-		if overlaps(j.Prefix) {
+		if overlap(j.Prefix, prefix) {
 			definitions = append(definitions, &j.JournalCreate)
 		}
 	}
@@ -99,26 +100,4 @@ func (d *definer) ready(ctx context.Context) (bool, error) {
 	}
 	d.indexes, d.journals = nil, nil
 	return true, nil
-}
-
-// moveDefinition moves a definition to where the records go, and returns what to call it.
-func (im *Import) moveDefinition(definition op.Op) (title string, err error) {
-	var prefix *string
-	switch o := definition.(type) {
-	case *op.IndexCreate:
-		prefix = &o.Prefix
-		title = "the index " + o.Name
-	case *op.JournalCreate:
-		prefix = &o.Prefix
-		title = "the journal " + o.Name
-	}
-	switch {
-	case strings.HasPrefix(*prefix, im.StripPrefix):
-		*prefix = im.Prefix + strings.TrimPrefix(*prefix, im.StripPrefix)
-	case strings.HasPrefix(im.StripPrefix, *prefix): // it covers all the records
-		*prefix = im.Prefix
-	default:
-		return "", fmt.Errorf("%s covers no key that starts with --strip-prefix %.64q", title, im.StripPrefix)
-	}
-	return title, nil
 }

@@ -126,9 +126,12 @@ func (im *Import) admit(ctx context.Context, records Records, take func(importfi
 		}
 		if r.Definition != nil {
 			title, err := im.moveDefinition(r.Definition)
-			if err != nil {
+			if errors.Is(err, errOutside) {
 				im.count(&im.counts.Refused, r.Line, err)
 				continue
+			}
+			if err != nil {
+				return fmt.Errorf("line %d: %w; the records after it are not stored", r.Line, err)
 			}
 			im.Defining(title)
 			if err := take(r); err != nil {
