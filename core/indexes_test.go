@@ -22,3 +22,5 @@ func TestSeveralFields(t *testing.T) { indexes.SeveralFields.Run(t, engines.Loca
 func TestArrays(t *testing.T) { indexes.Arrays.Run(t, engines.Local) }
 
 func TestHeavyRecords(t *testing.T) { indexes.HeavyRecords.Run(t, engines.Local) }
+
+func TestPatterns(t *testing.T) { indexes.Patterns.Run(t, engines.Local) }

@@ -57,6 +57,7 @@ var bounds = map[string]bound{
 	"A job of a queue, at its slowest":                     atMost(3),
 	"A job of a queue beside 100,000 keys, at its slowest": atMost(3),
 	"Listing ten folders of 100,000 keys":                  atMost(2),
+	"A query in one of 10,000 groups":                      atMost(2),
 	"Moving a million keys, time":                          atMost(13),
 	"Moving a million keys, peak heap":                     atMost(2),
 	"Indexing a million keys, time":                        atMost(13),

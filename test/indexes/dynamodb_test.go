@@ -19,3 +19,5 @@ func TestSeveralFields(t *testing.T) { SeveralFields.Run(t, engines.Emulated) }
 func TestArrays(t *testing.T) { Arrays.Run(t, engines.Emulated) }
 
 func TestHeavyRecords(t *testing.T) { HeavyRecords.Run(t, engines.Emulated) }
+
+func TestPatterns(t *testing.T) { Patterns.Run(t, engines.Emulated) }

@@ -89,7 +89,7 @@ func (w *world) weight(txn *op.Txn) (weight int) {
 			continue
 		}
 		for _, x := range w.indexes {
-			if strings.HasPrefix(key, x.Prefix) {
+			if strings.HasPrefix(key, x.Prefix) { // the pattern has no leading literal, so it weighs on every key
 				weight += map[bool]int{false: 2, true: 32}[x.Each]
 			}
 		}

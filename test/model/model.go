@@ -83,7 +83,7 @@ func ManagerEqualsAMap(t *testing.T, open engines.Opener) {
 	cases := []string{
 		"", string(op.ErrNotFound), string(op.ErrConditionFailed), string(op.ErrOutOfRange), string(op.ErrNotANumber), string(op.ErrNotAnObject),
 		"a committed txn", "a refused txn", "a second page", "a folder", "a purged key", "a repeat", "a reused idempotency key",
-		"a patched record", "a refusal's current entry", "a query's hit",
+		"a patched record", "a refusal's current entry", "a query's hit", "a hit in a group",
 	}
 	t.Run("plain", func(t *testing.T) { draw(t, open, false, cases) })
 	t.Run("journaled", func(t *testing.T) { draw(t, open, true, append(cases, journalCases...)) })

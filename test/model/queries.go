@@ -13,6 +13,7 @@ func (w *world) createIndexes() {
 	w.indexes = []op.IndexCreate{
 		{Name: "pairs", Prefix: oneOf(w, "a", ""), Fields: op.FieldList{"n", "s"}, Clustered: oneOf(w, false, true)},
 		{Name: "tags", Prefix: "b", Field: "tags", Each: true},
+		{Name: "groups", Pattern: "{group}/", Fields: op.FieldList{"n", "s"}, Clustered: oneOf(w, false, true)},
 	}
 	for _, x := range w.indexes {
 		must[op.Index](w, &x)
@@ -77,6 +78,13 @@ func (w *world) query() {
 		w.check(put(&op.Put{Key: oneOf(w, "a", "a/b", "a\xff", "b", "b/1"), Value: w.record(), TTL: oneOf(w, 0, op.TTL(w.span()))}))
 	}
 	o := &op.Query{Index: x.Name, Reverse: oneOf(w, false, true), Limit: oneOf(w, 0, 1, 2)}
+	if x.Pattern != "" {
+		o.Within = oneOf(w, "a/", "b/")
+		shared := w.record() // so that the other group has something that must not show
+		for _, key := range []string{"a/b/c", "b/1"} {
+			w.check(put(&op.Put{Key: key, Value: shared}))
+		}
+	}
 	var leading []any
 	if x.Each && w.intN(2) == 0 {
 		o.Eq = oneOf[any](w, "x", "y", json.Number("1"))
@@ -86,7 +94,7 @@ func (w *world) query() {
 		o.Eq = leading
 	}
 	var want []hit
-	for _, e := range w.data.list(op.List{Prefix: x.Prefix, Values: true}, w.site.Now()) {
+	for _, e := range w.data.list(op.List{Prefix: cmp.Or(o.Within, x.Prefix), Values: true}, w.site.Now()) {
 		for _, tuple := range tuplesOf(x, decode(e.Value)) {
 			if compareTuples(tuple[:len(leading)], leading) == 0 {
 				want = append(want, hit{tuple, e})
@@ -94,7 +102,11 @@ func (w *world) query() {
 		}
 	}
 	w.reached["a query's hit"] += len(want)
-	w.same("the count of "+spell(o), *must[op.Tally](w, &op.Query{Index: x.Name, Eq: o.Eq, Count: true}), op.Tally{Count: int64(len(want))})
+	if o.Within != "" {
+		w.reached["a hit in a group"] += len(want)
+	}
+	count := &op.Query{Index: x.Name, Within: o.Within, Eq: o.Eq, Count: true}
+	w.same("the count of "+spell(o), *must[op.Tally](w, count), op.Tally{Count: int64(len(want))})
 	if slices.SortFunc(want, func(a, b hit) int { return compareTuples(a.tuple, b.tuple) }); o.Reverse {
 		slices.Reverse(want)
 	}

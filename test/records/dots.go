@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"github.com/ringkv/ringkv/core/op"
-	"github.com/ringkv/ringkv/internal/base/keyspace"
-	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/test/site"
 )
 
@@ -51,10 +49,10 @@ func escapes(s *site.Site) {
 func indexWithEscapes(s *site.Site) {
 	s.Fill("dotted", `{"a.b":1}`, "backslash", `{"a\\":{"b":1}}`)
 	s.Do(&op.IndexCreate{Name: "plain", Field: `a\.b`})
-	site.Same(s, "the format with a plain index", catalogFormat(s), 1)
+	site.Same(s, "the format with a plain index", s.Format(), 1)
 	definition := op.IndexCreate{Name: "escaped", Field: `a\.b`, Escapes: true}
 	created := s.Do(&definition)
-	site.Same(s, "the format with escapes", catalogFormat(s), 3)
+	site.Same(s, "the format with escapes", s.Format(), 3)
 	s.Refuses(&op.IndexCreate{Name: "escaped", Field: `a\.b`}, op.ErrExists)
 	s.Settle()
 	for index, want := range map[string]string{"plain": "backslash", "escaped": "dotted"} {
@@ -75,14 +73,4 @@ func indexWithEscapes(s *site.Site) {
 		s.Errorf("an earlier release would take %s for a plain index", listed)
 	}
 	site.Same(s, "the definition as a client reads it", current.IndexCreate, definition)
-}
-
-func catalogFormat(s *site.Site) int {
-	var catalog struct{ Format int }
-	for _, e := range s.Stored(store.Shard{Space: keyspace.System}) {
-		if e.Key == "catalog" {
-			s.Must(json.Unmarshal([]byte(e.Value), &catalog))
-		}
-	}
-	return catalog.Format
 }
