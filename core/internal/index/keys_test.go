@@ -1,6 +1,7 @@
 package index
 
 import (
+	"encoding/json"
 	"fmt"
 	"runtime"
 	"strings"
@@ -46,5 +47,20 @@ func TestADocumentIsReadOnceForAllIndexes(t *testing.T) {
 	one, all := allocatedFor(t, 1, members, escaped), allocatedFor(t, op.MaxIndexes, members, escaped)
 	if one < members || all > one*3/2 {
 		t.Errorf("one index took %d bytes, and %d took %d", one, op.MaxIndexes, all)
+	}
+}
+
+// The spelling is part of the stored format. The hash is that of `printf t:Acme: | sha256sum`.
+func TestAnEntryBeginsWithTheHashOfItsGroup(t *testing.T) {
+	var x catalog.Index
+	stored := `{"prefix":"dDo=","pattern":"dDp7dGVuYW50fTo=","field":"n","unique":true,"ignore_case":true}` // t:{tenant}:
+	if err := json.Unmarshal([]byte(stored), &x); err != nil {
+		t.Fatal(err)
+	}
+	const groupHash = "b47308c3ab61503ad39116180b2fcb6a0f60601dfafd86f22e2731f3c2bc0594"
+	const sortKeyOfTrue = "6200"
+	found := keysOf([]*catalog.Index{&x}, "t:Acme:1", `{"n":true}`)[0]
+	if got := fmt.Sprintf("%x", found.keys); got != "["+groupHash+sortKeyOfTrue+"]" {
+		t.Errorf("got %s, %v", got, found.err)
 	}
 }
