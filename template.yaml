@@ -161,6 +161,7 @@ Rules:
         AssertDescription: AWS has no Function URLs in this region, so EnableFunctionUrl must be false.
 
 Conditions:
+  HasCorsOrigins: !Not [!Equals [!Ref CorsOrigins, ""]]
   UsesStorage: !Not [!Equals [!Ref Store, memory]]
   CreatesStorage: !And
     - !Condition UsesStorage
@@ -237,6 +238,16 @@ Resources:
             NoncurrentVersionExpiration:
               NoncurrentDays: 35
             ExpiredObjectDeleteMarker: true
+      # Browsers send and fetch large values by signed URLs. The signature decides who may.
+      CorsConfiguration: !If
+        - HasCorsOrigins
+        - CorsRules:
+            - AllowedOrigins: !Split [",", !Join ["", !Split [" ", !Ref CorsOrigins]]]
+              AllowedMethods: [GET, PUT]
+              AllowedHeaders: ["*"]
+              ExposedHeaders: [ETag, Content-Range]
+              MaxAge: 600
+        - !Ref AWS::NoValue
 
   # A REST API, because it alone keeps keys encoded on AWS and carries binary bodies under sam local.
   Api:

@@ -61,6 +61,11 @@ func (c Caller) narrow(r store.Range, o op.Op) routed.Parts {
 	return c.principal.Narrow(r, access.NeedOf(o))
 }
 
+// detail returns what a reply shows for a request's "values" and "urls". A request with no token gets no large value.
+func (c Caller) detail(values, urls bool) routed.Detail {
+	return routed.DetailOf(values, urls && !c.isPublic())
+}
+
 func (c Caller) isPublic() bool { return c.principal != nil && c.principal.IsPublic() }
 
 // isScheduled reports whether the operation of this row comes from the stack's schedule.

@@ -49,6 +49,9 @@ func countOf(ctx context.Context, t *write.Target) (int64, error) {
 	if t.Live == nil {
 		return 0, nil
 	}
+	if t.Live.IsLarge() {
+		return 0, routed.LargeValue()
+	}
 	if t.Live.Size <= len("-9223372036854775808") {
 		e, err := t.Draft.WithValue(ctx, t.Item, t.Live)
 		if err != nil {

@@ -8,7 +8,6 @@ import (
 	"github.com/ringkv/ringkv/core/internal/access"
 	"github.com/ringkv/ringkv/core/internal/history"
 	"github.com/ringkv/ringkv/core/internal/journal"
-	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
 )
 
@@ -40,21 +39,6 @@ func (m *Manager) history(ctx context.Context, caller Caller, o *op.History) (*o
 		return nil, err
 	}
 	return m.journals().History(ctx, scope, o)
-}
-
-func (m *Manager) getAtRevision(ctx context.Context, caller Caller, o *op.Get) (*op.Result, error) {
-	scope, err := caller.journalScope(o, o.Key, nil)
-	if err != nil {
-		return nil, err
-	}
-	e, err := m.journals().EntryAt(ctx, scope.Key, *o.Revision)
-	if err != nil {
-		return nil, err
-	}
-	if e == nil {
-		return nil, notFound()
-	}
-	return &op.Result{Entry: routed.Reply(o.Key, e)}, nil
 }
 
 func (m *Manager) revert(ctx context.Context, caller Caller, o *op.Revert) (*op.Reverted, error) {

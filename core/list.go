@@ -32,10 +32,15 @@ func (m *Manager) list(ctx context.Context, caller Caller, o *op.List) (page *op
 		Limit:    parts.Limit,
 		Folders:  routed.Folders{Prefix: o.Prefix, Delimiter: o.Delimiter},
 	}
+	detail := caller.detail(o.Values, o.URLs)
+	maxAge := o.MaxAge
+	if detail == routed.WithValueOrURL { // a signed URL is not for whoever asks next
+		maxAge = 0
+	}
 	err = m.store.View(ctx, func(v *routed.View) (err error) {
 		walk := v.WalkParts(keyspace.Records, parts)
 		walk.Folders = listing.Folders
-		page, err = v.PageAged(listing, o.MaxAge, func() (*op.Page, error) { return readPage(ctx, v, walk, o, parts.Limit) })
+		page, err = v.PageAged(listing, maxAge, func() (*op.Page, error) { return readPage(ctx, v, walk, o, parts.Limit, detail) })
 		return err
 	})
 	return page, err
@@ -52,7 +57,7 @@ func rangeToList(o *op.List) (store.Range, error) {
 	return reply.Resume(o.Kind(), r, o.Cursor)
 }
 
-func readPage(ctx context.Context, v *routed.View, walk *routed.Walk, o *op.List, limit int) (*op.Page, error) {
+func readPage(ctx context.Context, v *routed.View, walk *routed.Walk, o *op.List, limit int, detail routed.Detail) (*op.Page, error) {
 	maxBytes := 0
 	if o.Values {
 		maxBytes = reply.MaxBytes
@@ -65,7 +70,7 @@ func readPage(ctx context.Context, v *routed.View, walk *routed.Walk, o *op.List
 	for i, e := range entries {
 		found[i] = routed.Found{Key: e.Key, Position: e.Key, Entry: e, Source: catalog.Record(e.Key)}
 	}
-	page, last, err := reply.FillPage(ctx, v, found, last, o.Values)
+	page, last, err := reply.FillPage(ctx, v, found, last, detail)
 	if err != nil {
 		return nil, err
 	}

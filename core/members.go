@@ -61,6 +61,11 @@ func (m *Manager) batch(ctx context.Context, caller Caller, o *op.Batch) (*op.Ou
 	return &op.Outcomes{Results: outcomes}, nil
 }
 
+// detailOfWrite returns what the reply to a write shows for its "values", which is true by default.
+func detailOfWrite(values *bool) routed.Detail {
+	return routed.DetailOf(values == nil || *values, false)
+}
+
 // inherit gives a key's new entry the type, meta and expiry of its old one.
 func inherit(e, old *store.Entry) {
 	e.Type = old.Type

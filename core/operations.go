@@ -20,6 +20,7 @@ func operations() table {
 		member(touchMember),
 		member(patchMember),
 		member(checkMember),
+		request((*Manager).upload),
 		request((*Manager).txn),
 		request((*Manager).batch),
 		request((*Manager).list),

@@ -15,6 +15,7 @@ func patchMember(o *op.Patch) write.Member {
 	return write.Member{
 		If:         o.If,
 		NeedsEntry: true,
+		Detail:     detailOfWrite(o.Values),
 		Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
 			return applyPatch(ctx, t, o)
 		},

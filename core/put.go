@@ -3,6 +3,8 @@ package core
 import (
 	"context"
 
+	"github.com/ringkv/ringkv/core/internal/catalog"
+	"github.com/ringkv/ringkv/core/internal/large"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/internal/write"
 	"github.com/ringkv/ringkv/core/op"
@@ -11,11 +13,14 @@ import (
 )
 
 func putMember(o *op.Put) write.Member {
-	return write.Member{
+	member := write.Member{
 		If:         o.If,
 		NeedsEntry: o.TTL == op.Keep,
-		Apply: func(_ context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
-			e := t.Draft.NewEntry(o.Value)
+		Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
+			e, err := entryOfPut(ctx, t, o)
+			if err != nil {
+				return nil, nil, err
+			}
 			e.Type = o.Type
 			e.Meta = wire.Compact(o.Meta)
 			e.Expires = expiryOfPut(t, o)
@@ -23,6 +28,17 @@ func putMember(o *op.Put) write.Member {
 			return &op.Result{Entry: routed.Reply(t.Key, e), Stored: true}, nil, nil
 		},
 	}
+	if o.Upload != "" {
+		member.Items = []catalog.Item{large.SlotOf(o.Upload)}
+	}
+	return member
+}
+
+func entryOfPut(ctx context.Context, t *write.Target, o *op.Put) (*store.Entry, error) {
+	if o.Upload != "" {
+		return large.Finish(ctx, t.Draft, t.Identity(), t.Key, o.Upload)
+	}
+	return t.Draft.NewEntry(o.Value), nil
 }
 
 func expiryOfPut(t *write.Target, o *op.Put) int64 {

@@ -44,7 +44,7 @@ func pageOfMatches(ctx context.Context, v *routed.View, caller Caller, o *op.Que
 	if err != nil {
 		return nil, err
 	}
-	page, last, err := reply.FillPage(ctx, v, found, last, true)
+	page, last, err := reply.FillPage(ctx, v, found, last, routed.WithValue)
 	if err != nil {
 		return nil, err
 	}

@@ -5,9 +5,11 @@ import (
 	"log/slog"
 
 	"github.com/ringkv/ringkv/core/internal/access"
+	"github.com/ringkv/ringkv/core/internal/large"
 	"github.com/ringkv/ringkv/core/internal/reply"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/admission"
+	"github.com/ringkv/ringkv/store"
 )
 
 // A Request is one caller's way through the pipeline that lies under every front:
@@ -31,6 +33,10 @@ type Request struct {
 	unmetered bool
 	// prefetch answers the get that is running, if its key was read with the credential.
 	prefetch *access.Prefetch
+	// largeValue is the entry that the last get has found, if that is large.
+	largeValue *store.Entry
+	// upload is what Receive has begun, or nil.
+	upload *large.Upload
 }
 
 // WithAdmission has the requests that Begin starts pass a gate, which may delay or refuse them.
@@ -43,7 +49,10 @@ func (m *Manager) Begin(credential Credential) *Request {
 }
 
 // End gives back all that the request holds.
-func (r *Request) End() { r.ticket.Release() }
+func (r *Request) End() {
+	r.abandonUpload()
+	r.ticket.Release()
+}
 
 // Caller returns whom the credential stands for, or the zero Caller while that is not known.
 func (r *Request) Caller() Caller {
@@ -72,6 +81,7 @@ func (m *Manager) Do(ctx context.Context, caller Caller, o op.Op) (any, error) {
 // Do runs an operation, and returns its reply.
 func (r *Request) Do(ctx context.Context, o op.Op) (any, error) {
 	defer func() { r.prefetch = nil }()
+	r.largeValue = nil
 	if err := r.authenticate(ctx, o); err != nil {
 		return nil, err
 	}

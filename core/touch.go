@@ -13,6 +13,7 @@ func touchMember(o *op.Touch) write.Member {
 	return write.Member{
 		If:         o.If,
 		NeedsEntry: true,
+		Detail:     detailOfWrite(o.Values),
 		InPlace:    func(now int64) store.Update { return store.Update{Expires: routed.Expiry(now, o.TTL)} },
 		Apply: func(ctx context.Context, t *write.Target) (*op.Result, *store.Entry, error) {
 			if t.Live == nil {

@@ -22,6 +22,12 @@ type Entry struct {
 	Object Object
 }
 
+// MaxLoaded is the longest value that is ever held in memory. A longer one is large: it is always an object.
+const MaxLoaded = 4 << 20
+
+// IsLarge reports whether e is an entry, and its value is too long to load.
+func (e *Entry) IsLarge() bool { return e != nil && e.Size > MaxLoaded }
+
 // Live reports whether e is an entry, and has not expired at now.
 func (e *Entry) Live(now int64) bool {
 	return e != nil && (e.Expires == 0 || e.Expires > now)

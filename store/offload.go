@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 	"time"
 )
@@ -30,12 +31,22 @@ type Uploader interface {
 	Upload(ctx context.Context, call Call, at Address, value string) (Object, error)
 }
 
+// A Streamer is an Offloader that can hold large values, since it lets their bytes pass straight to and from its objects.
+type Streamer interface {
+	Offloader
+	// Storage returns where the objects are.
+	Storage() ObjectStore
+	// ObjectName returns the name of an object for the entry with this space and key. id is never used again, and holds no slash.
+	ObjectName(space, key, id string) string
+}
+
 // A StoredObject is an object, and the entry for which it was written.
 type StoredObject struct {
 	Name string
 	// Space and Key are empty for an object that the engine did not write.
 	Space, Key string
 	Written    int64
+	Size       int64
 }
 
 // A download that breaks off is started again, up to this many times in all and within this time.
@@ -44,7 +55,7 @@ const (
 	downloadTime = 5 * time.Second
 )
 
-// Offloading keeps entries' values in any ObjectStore, and is an Offloader and an Uploader.
+// Offloading keeps entries' values in any ObjectStore, and is an Uploader and a Streamer.
 //
 // It names an object ROOT/SPACE/KEY/ID, with the key in base64url and a random id. So the name
 // alone tells the collector which entry to ask whether the object is still in use.
@@ -54,13 +65,23 @@ type Offloading struct {
 	Root string
 }
 
-// NewObjectName returns a name that is never used again, for a value of the entry at an address.
-func (o Offloading) NewObjectName(at Address) string {
-	key := base64.RawURLEncoding.EncodeToString([]byte(at.Key))
-	return strings.Join([]string{o.Root, at.Space, key, rand.Text()}, "/")
+// Storage implements Streamer.
+func (o Offloading) Storage() ObjectStore { return o.ObjectStore }
+
+// ObjectName implements Streamer.
+func (o Offloading) ObjectName(space, key, id string) string {
+	return strings.Join([]string{o.Root, space, base64.RawURLEncoding.EncodeToString([]byte(key)), id}, "/")
 }
 
-// entryOf undoes NewObjectName. It returns nothing for a name of another form.
+// NewObjectName returns a name that is never used again, for a value of the entry at an address.
+func (o Offloading) NewObjectName(at Address) string {
+	return o.ObjectName(at.Space, at.Key, rand.Text())
+}
+
+// IDOf returns the id in an object's name.
+func IDOf(name string) string { return path.Base(name) }
+
+// entryOf undoes ObjectName. It returns nothing for a name of another form.
 func entryOf(name string) (space, key string) {
 	parts := strings.Split(name, "/")
 	if len(parts) != 4 {
@@ -119,7 +140,7 @@ func (o Offloading) Objects(ctx context.Context, after string) ([]StoredObject, 
 	var objects []StoredObject
 	for _, info := range listed {
 		space, key := entryOf(info.Name)
-		objects = append(objects, StoredObject{Name: info.Name, Space: space, Key: key, Written: info.Written})
+		objects = append(objects, StoredObject{Name: info.Name, Space: space, Key: key, Written: info.Written, Size: info.Size})
 	}
 	return objects, nil
 }

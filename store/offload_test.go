@@ -54,7 +54,7 @@ func TestOneCollectorServesEveryObjectStore(t *testing.T) {
 	folder, err := disk.Open(disk.Options{Dir: t.TempDir()})
 	must(err)
 	defer folder.Close()
-	for name, objects := range map[string]store.ObjectStore{"memory": memory.NewObjectStore(), "folder": folder.ObjectStore()} {
+	for name, objects := range map[string]store.ObjectStore{"memory": memory.NewObjectStore(), "folder": folder.Storage()} {
 		ctx := t.Context()
 		now := time.Now()
 		engine := &offloader{memory.New(memory.Options{}), store.Offloading{ObjectStore: objects, Root: "kv"}, map[string]store.Object{}}

@@ -9,6 +9,7 @@ type Updater interface {
 }
 
 // An Update adds to a count if Add is set, and otherwise replaces the expiry alone.
+// On a large value its condition fails.
 type Update struct {
 	Call
 	Address

@@ -20,6 +20,8 @@ type Entry struct {
 	Expires time.Time
 	Type    string
 	Meta    json.RawMessage
+	// URL stands in for a large value, if the request asked for that. It is a secret.
+	URL string
 }
 
 // A Result is the reply to a Member. A put's has only Key, Stored and Version,
@@ -45,6 +47,9 @@ type resultJSON struct {
 	// out of a change, and above 1 KiB out of an error and of a repeated answer.
 	Value   *string `json:"value,omitempty"`
 	Value64 *string `json:"value64,omitempty"`
+	// URL stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes.
+	// One that starts with a slash is under the store's own URL.
+	URL string `json:"url,omitempty"`
 	// Count is the value as a number, after an incr.
 	Count   *int64 `json:"count,omitempty"`
 	Version string `json:"version,omitempty" schema:"Version"`
@@ -71,14 +76,14 @@ var (
 	entryView = &view{
 		name:   "Entry",
 		of:     resultJSON{},
-		always: []string{"key", "value", "version", "size", "modified"},
+		always: []string{"key", "version", "size", "modified"},
 		never:  []string{"stored", "deleted", "count"},
 	}
 	counterView = &view{
 		name:   "Counter",
 		of:     resultJSON{},
 		always: []string{"key", "value", "count", "version", "size", "modified"},
-		never:  []string{"stored", "deleted"},
+		never:  []string{"stored", "deleted", "url"},
 	}
 )
 
@@ -92,6 +97,7 @@ func (r *Result) json(maxText int) *resultJSON {
 	if !r.ValueOmitted {
 		j.Value, j.Value64 = wire.Split(r.Value, maxText)
 	}
+	j.URL = r.URL
 	j.Size = &r.Size
 	j.Modified = r.Modified
 	j.Expires = r.Expires
@@ -112,7 +118,7 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 	key, _, keyErr := wire.Join(j.Key, j.Key64)
 	text, hasValue, valueErr := wire.Join(j.Value, j.Value64)
 	*r = Result{Stored: j.Stored, Deleted: j.Deleted, Count: j.Count, Entry: Entry{
-		Key: key, Value: text, Version: j.Version, Modified: j.Modified, Expires: j.Expires, Type: j.Type, Meta: j.Meta,
+		Key: key, Value: text, Version: j.Version, Modified: j.Modified, Expires: j.Expires, Type: j.Type, Meta: j.Meta, URL: j.URL,
 	}}
 	if j.Size != nil {
 		r.Size = *j.Size

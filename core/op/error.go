@@ -31,6 +31,10 @@ const (
 	ErrStoreFull           Code = "store_full"
 	// ErrRateLimited means that the caller's rate is used up for this minute, and that nothing was written.
 	ErrRateLimited Code = "rate_limited"
+	// ErrLargeValue means that the key's value is above MaxValue, and that the request would have to hold it.
+	ErrLargeValue Code = "large_value"
+	// ErrRangeNotSatisfiable means that a Range header asks for none of a value's bytes.
+	ErrRangeNotSatisfiable Code = "range_not_satisfiable"
 	// ErrGone means that a journal no longer holds what the request needs.
 	ErrGone Code = "gone"
 	// ErrLocked means that a Terraform state's lock is another's.
@@ -59,6 +63,8 @@ var statuses = map[Code]int{
 	ErrGone:                410,
 	ErrConditionFailed:     412,
 	ErrTooLarge:            413,
+	ErrLargeValue:          413,
+	ErrRangeNotSatisfiable: 416,
 	ErrIdempotencyMismatch: 422,
 	ErrLocked:              423,
 	ErrThrottled:           429,

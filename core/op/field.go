@@ -23,6 +23,7 @@ const (
 	// notInMember is refused in a member of a txn or batch.
 	notInMember
 	// choice marks the fields of which exactly one is given. Validate sees to that.
+	// One that is also required can be empty, and is required only without the others.
 	choice
 	// inSeconds is a TTL that a reply spells as a number.
 	inSeconds

@@ -137,7 +137,15 @@ func fill[V any](owner, noun string, fields []field, given map[string]V, set fun
 		name := f.name
 		_, plain := given[name]
 		_, encoded := given[name+"64"]
+		rival, hasRival := rivalOf(f, fields, func(other field) bool {
+			_, isGiven := given[other.name]
+			return isGiven
+		})
 		switch {
+		case hasRival && (plain || encoded):
+			return Errorf(ErrInvalid, "give %q or %q, not both", name, rival)
+		case hasRival:
+			continue
 		case plain && encoded:
 			return Errorf(ErrInvalid, "give %q or %q, not both", name, name+"64")
 		case encoded:
@@ -152,6 +160,19 @@ func fill[V any](owner, noun string, fields []field, given map[string]V, set fun
 		}
 	}
 	return nil
+}
+
+// rivalOf returns the name of the choice that stands in for a required field, if there is one.
+func rivalOf(f field, fields []field, isSet func(field) bool) (name string, found bool) {
+	if !f.is(required) || !f.is(choice) {
+		return "", false
+	}
+	for _, other := range fields {
+		if other.name != f.name && other.is(choice) && isSet(other) {
+			return other.name, true
+		}
+	}
+	return "", false
 }
 
 // judge returns the refusal, if any, of a field that was given under a name, and whose setting returned err.
@@ -194,7 +215,11 @@ func Marshal(o Op) ([]byte, error) { return appendOp(nil, o) }
 func appendOp(b []byte, o Op) (_ []byte, err error) {
 	b = append(b, `{"op":`...)
 	b = wire.AppendQuote(b, o.Kind())
-	for _, f := range requestFields(o) {
+	fields := requestFields(o)
+	for _, f := range fields {
+		if _, replaced := rivalOf(f, fields, func(other field) bool { return !other.isEmpty() }); replaced {
+			continue
+		}
 		b, err = f.appendTo(b)
 		if err != nil {
 			return nil, err

@@ -20,6 +20,8 @@ type Get struct {
 	MaxAge time.Duration
 	// Revision asks a journal for the entry as it was just after that revision, on a get of its own.
 	Revision *int64 `op:"revision,notnull,notinmember"`
+	// URLs gives a value above 4 MiB as a url. Without it, such a value gets large_value.
+	URLs bool `op:"urls"`
 }
 
 // Kind implements Op.
@@ -42,7 +44,7 @@ type Put struct {
 	Key string `op:"key,bytes,required"`
 	// Type is the value's media type.
 	Type  string `op:"type" jsonschema:"maxLength=256"`
-	Value string `op:"value,bytes,json,required" schema:"JsonValue"`
+	Value string `op:"value,bytes,json,required,choice" schema:"JsonValue"`
 	// TTL and Expires exclude each other. With neither, the token's default applies.
 	TTL     TTL       `op:"ttl,notnull"`
 	Expires time.Time `op:"expires,notnull"`
@@ -50,6 +52,8 @@ type Put struct {
 	Meta           json.RawMessage `op:"meta"`
 	If             Condition       `op:"if,notnull"`
 	IdempotencyKey string          `op:"idempotency_key,notempty,notinmember"`
+	// Upload, in place of Value, is the id of an upload whose bytes have been sent.
+	Upload string `op:"upload,notnull,notempty,choice"`
 }
 
 // Kind implements Op.
@@ -61,6 +65,10 @@ func (o *Put) Target() string { return o.Key }
 // Validate implements Op.
 func (o *Put) Validate() error {
 	switch {
+	case o.Upload != "" && o.Value != "":
+		return Errorf(ErrInvalid, `give "value" or "upload", not both`)
+	case len(o.Upload) > MaxIdempotencyKey:
+		return Errorf(ErrInvalid, `"upload" must be the id that the operation upload has returned`)
 	case o.TTL != 0 && !o.Expires.IsZero():
 		return Errorf(ErrInvalid, `give "ttl" or "expires", not both`)
 	case !o.Expires.IsZero() && o.Expires.UTC().Year() > 9999:

@@ -15,7 +15,7 @@ type family struct {
 
 // families holds every operation. Each file lists those that it declares.
 var families = []family{
-	{"entries", slices.Concat(keyOps, updateOps, patchOps, groupOps, listOps, countOps, purgeOps)},
+	{"entries", slices.Concat(keyOps, uploadOps, updateOps, patchOps, groupOps, listOps, countOps, purgeOps)},
 	{"indexes", slices.Concat(queryOps, indexOps)},
 	{"journals", slices.Concat(changeOps, revertOps, journalOps)},
 	{"tokens", slices.Concat(tokenOps, mintOps, trustOps)},

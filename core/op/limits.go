@@ -16,8 +16,9 @@ const (
 	MaxNodes    = 64
 	MaxIndexes  = 16
 	MaxJournals = 16
-	// MaxLargeValue is the most that a grant's MaxSize can be.
+	// MaxLargeValue bounds a large value, which is one above MaxValue. MaxUploads bounds an identity's unfinished ones.
 	MaxLargeValue = 1 << 30
+	MaxUploads    = 100
 	// MaxGrants bounds the grants of a token or a trust rule, and MaxRules a store's trust rules.
 	MaxGrants = 16
 	MaxRules  = 32

@@ -26,6 +26,8 @@ type List struct {
 	// Delimiter, if set, leaves out the keys that hold it after the prefix. Each
 	// distinct beginning of them, up to and including it, is among the page's prefixes.
 	Delimiter string `op:"delimiter,bytes"`
+	// URLs, with Values, gives each value above 4 MiB as a url. Without it, such a value gets large_value.
+	URLs bool `op:"urls"`
 	// MaxAge allows an answer that old, as on a Get.
 	MaxAge time.Duration
 }

@@ -31,6 +31,8 @@ type Patch struct {
 	IdempotencyKey string    `op:"idempotency_key,notempty,notinmember"`
 	// Escapes makes `\.` in a path of Add a dot in a name, and `\\` a backslash.
 	Escapes bool `op:"escapes"`
+	// Values, if false, leaves the value out of the reply.
+	Values *bool `op:"values"`
 }
 
 // Additions maps dotted paths to what to add to the integers there. A missing field counts from 0.

@@ -41,6 +41,8 @@ type Touch struct {
 	TTL            TTL       `op:"ttl,required"`
 	If             Condition `op:"if,notnull"`
 	IdempotencyKey string    `op:"idempotency_key,notempty,notinmember"`
+	// Values, if false, leaves the value out of the reply. A value above 4 MiB needs that.
+	Values *bool `op:"values"`
 }
 
 // Kind implements Op.

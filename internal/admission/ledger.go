@@ -4,17 +4,21 @@ import "sync"
 
 // Usage is what some requests hold.
 type Usage struct {
-	Requests, Watchers int
+	Requests, Watchers, Transfers int
 	// Bytes counts their large bodies and replies.
 	Bytes int64
 }
 
 func (u Usage) plus(other Usage) Usage {
-	return Usage{Requests: u.Requests + other.Requests, Watchers: u.Watchers + other.Watchers, Bytes: u.Bytes + other.Bytes}
+	u.Requests += other.Requests
+	u.Watchers += other.Watchers
+	u.Transfers += other.Transfers
+	u.Bytes += other.Bytes
+	return u
 }
 
 func (u Usage) negated() Usage {
-	return Usage{Requests: -u.Requests, Watchers: -u.Watchers, Bytes: -u.Bytes}
+	return Usage{Requests: -u.Requests, Watchers: -u.Watchers, Transfers: -u.Transfers, Bytes: -u.Bytes}
 }
 
 // unidentified is the account of the requests whose caller is not known yet. It has no share.
@@ -50,6 +54,8 @@ func (l *ledger) fits(identity string, more Usage) bool {
 		return all.Requests <= l.limits.Requests
 	case more.Watchers > 0:
 		return own.Watchers <= l.limits.IdentityWatchers && all.Watchers <= l.limits.Watchers
+	case more.Transfers > 0:
+		return own.Transfers <= l.limits.IdentityTransfers && all.Transfers <= l.limits.Transfers
 	}
 	return own.Bytes <= IdentityBytes && l.cappedBytes+more.Bytes <= ServerBytes
 }

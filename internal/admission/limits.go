@@ -24,14 +24,19 @@ type Limits struct {
 	// Watchers may wait for changes, and IdentityWatchers of them for one identity.
 	// They do not count as requests meanwhile.
 	Watchers, IdentityWatchers int
+	// Transfers of large values may be under way, and IdentityTransfers of them for one identity.
+	// They do not count as requests either.
+	Transfers, IdentityTransfers int
 }
 
 // LimitsFor shares out a server's connections, so that no identity can take all.
 func LimitsFor(connections int) Limits {
 	return Limits{
-		Requests:         min(1536, connections*2/3),
-		IdentityRequests: min(1024, connections/2),
-		Watchers:         connections / 3,
-		IdentityWatchers: connections / 4,
+		Requests:          min(1536, connections*2/3),
+		IdentityRequests:  min(1024, connections/2),
+		Watchers:          connections / 3,
+		IdentityWatchers:  connections / 4,
+		Transfers:         min(256, connections/8),
+		IdentityTransfers: min(64, connections/16),
 	}
 }

@@ -108,6 +108,19 @@ func (t *Ticket) Wait(ctx context.Context) (waiting context.Context, resume func
 	}
 }
 
+// Transfer makes the request a transfer of a large value, which may take any time. So it
+// is not in flight and holds no turn, and slow ones hold up nobody else.
+func (t *Ticket) Transfer() error {
+	if t == nil {
+		return nil
+	}
+	t.releaseTurns()
+	if t.held.Transfers > 0 {
+		return nil
+	}
+	return t.hold(Usage{Transfers: 1, Requests: -1})
+}
+
 // AwaitEncoding waits for a turn to encode a reply that could be large. It also waits
 // for a caller that has given up, which is short: encoding needs only the processor.
 func (t *Ticket) AwaitEncoding(reply any) {
@@ -115,7 +128,7 @@ func (t *Ticket) AwaitEncoding(reply any) {
 		return
 	}
 	result, isResult := reply.(*op.Result)
-	largeValue := isResult && !result.Stored && result.Size > SmallBytes
+	largeValue := isResult && !result.Stored && len(result.Value) > SmallBytes
 	if t.largeReply || largeValue {
 		t.encoding = t.gate.encoders.Acquire(context.Background(), 1) == nil
 	}

@@ -24,6 +24,10 @@ paths:
       parameters: &readParameters
         - $ref: "#/components/parameters/Raw"
         - $ref: "#/components/parameters/Revision"
+        - {name: redirect, in: query, allowEmptyValue: true, description: "With `raw`, lets a Lambda answer 307 for a value above 4 MiB.", schema: {type: string}}
+        - {name: urls, in: query, description: "Gives a value above 4 MiB as a `url`.", schema: {type: boolean}}
+        - {name: Range, in: header, description: "With `raw`, one range of bytes.", schema: {type: string}}
+        - {name: If-Range, in: header, description: "An ETag. If it is not the current one, Range is ignored.", schema: {type: string}}
         - $ref: "#/components/parameters/CacheControl"
         - $ref: "#/components/parameters/IfMatch"
         - $ref: "#/components/parameters/IfNoneMatch"
@@ -37,7 +41,12 @@ paths:
             KV-Expires: {description: The expiry., schema: {$ref: "#/components/schemas/Time"}}
             KV-Meta: {description: The metadata as ASCII JSON., schema: {type: string, pattern: "^[ -~]+$"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/ValueReply"}}}
+        "206": &part
+          description: The bytes that Range asks for.
+          headers: {Content-Range: {required: true, description: Which bytes these are., schema: {type: string}}}
+          content: {"*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
         "304": {description: The version is one that If-None-Match names.}
+        "307": &redirect {description: "The value is above 4 MiB, and Location is a signed URL for it."}
         default: {$ref: "#/components/responses/Error"}
     head:
       operationId: headKey
@@ -58,7 +67,7 @@ paths:
         - $ref: "#/components/parameters/IfNoneMatch"
         - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: &putBody
-        description: The value, up to 4 MiB. Any other Content-Type will do too, and is stored with it.
+        description: The value, up to 4 MiB, or 1 GiB under `ringkv serve`. Any other Content-Type will do too, and is stored with it.
         content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}}
       responses: &putResponses
         "200":
@@ -119,7 +128,9 @@ paths:
           description: The stored bytes, under the stored type if there is one.
           headers: *entryHeaders
           content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}, "*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
+        "206": *part
         "304": {description: The version is one that If-None-Match names.}
+        "307": *redirect
         default: {$ref: "#/components/responses/Error"}
     head: {operationId: headKeyRaw, tags: [keys], summary: "As GET, without the body", responses: *headResponses}
     put: {operationId: writeKeyRaw, tags: [keys], summary: Store the body under a key, parameters: *putParameters, requestBody: *putBody, responses: *putResponses}
@@ -203,6 +214,28 @@ paths:
       summary: Unlock a state
       requestBody: {description: "Without one, any holder's lock is removed.", content: {application/json: {schema: {$ref: "#/components/schemas/StateLock"}}}}
       responses: *lockResponses
+
+  /_/object:
+    description: Where the signed URLs of `ringkv serve` on disk lead. Use them as they are given.
+    parameters: [{name: permit, in: query, required: true, schema: {type: string}}]
+    get:
+      operationId: readObject
+      tags: [keys]
+      summary: Download a large value
+      security: []
+      responses:
+        "200": {description: The value., content: {"*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}}
+        "206": *part
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: writeObject
+      tags: [keys]
+      summary: Send an upload's bytes
+      security: []
+      requestBody: {required: true, content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}}}
+      responses:
+        "200": {description: "The bytes have come, and a put can commit them."}
+        default: {$ref: "#/components/responses/Error"}
 
   /_/health:
     get:
@@ -370,6 +403,7 @@ components:
         - oneOf:
             - {type: object, required: [value], properties: {value: {type: string}}}
             - {type: object, required: [value64], properties: {value64: {$ref: "#/components/schemas/Base64"}}}
+            - {type: object, required: [url], properties: {url: {type: string}}}
     StateLock:
       description: Terraform's account of who holds a lock. Only `ID` is compared, and the rest is kept as it is.
       type: object

@@ -21,6 +21,7 @@ var operationIDs = map[string]string{
 	"touch":         "touchEntry",
 	"patch":         "patchEntry",
 	"check":         "checkEntry",
+	"upload":        "beginUpload",
 	"txn":           "runTxn",
 	"batch":         "runBatch",
 	"list":          "listEntries",

@@ -15,7 +15,16 @@ const longestRead = 32 * op.MaxKey
 
 // body reads the request's body, and stops as soon as it is known to pass limit.
 // what names it in the refusal.
-func (x *exchange) body(what string, limit int) (body []byte, err error) {
+func (x *exchange) body(what string, limit int) ([]byte, error) {
+	body, err := x.bodyUpTo(what, limit)
+	if len(body) > limit {
+		return nil, x.tooLarge(what, limit)
+	}
+	return body, err
+}
+
+// bodyUpTo is body, but returns the beginning of a body that has no length and turns out to pass limit.
+func (x *exchange) bodyUpTo(what string, limit int) (body []byte, err error) {
 	if err := x.authenticateBeforeBody(); err != nil {
 		return nil, err
 	}
@@ -31,9 +40,6 @@ func (x *exchange) body(what string, limit int) (body []byte, err error) {
 		return nil, err
 	}
 	x.received = int64(len(body))
-	if len(body) > limit {
-		return nil, x.tooLarge(what, limit)
-	}
 	return body, nil
 }
 

@@ -84,6 +84,8 @@ func (x *exchange) route() error {
 		return x.health()
 	case path == "_/ui" || strings.HasPrefix(path, "_/ui/"):
 		return x.console(strings.TrimPrefix(path, "_/"))
+	case path == "_/object":
+		return x.signed()
 	case path == "_/openapi.yaml":
 		return x.file("application/yaml", openAPI)
 	}

@@ -33,13 +33,11 @@ func (x *exchange) key(key string, raw bool) error {
 	if err != nil {
 		return err
 	}
-	if texts, found := query["raw"]; found {
-		if len(texts) != 1 || !slices.Contains([]string{"", "true", "1"}, texts[0]) {
-			return op.Errorf(op.ErrInvalid, `"raw" takes no value: write ?raw, or leave it out`)
-		}
-		raw = true
-		delete(query, "raw")
+	rawInQuery, err := takeSwitch(query, "raw")
+	if err != nil {
+		return err
 	}
+	raw = raw || rawInQuery
 	switch x.r.Method {
 	case http.MethodPut:
 		return x.put(key, query)
@@ -51,6 +49,16 @@ func (x *exchange) key(key string, raw bool) error {
 	return x.get(key, query, raw)
 }
 
+// takeSwitch removes a query parameter that has no value, and reports whether it was there.
+func takeSwitch(query url.Values, name string) (bool, error) {
+	texts, found := query[name]
+	if found && (len(texts) != 1 || !slices.Contains([]string{"", "true", "1"}, texts[0])) {
+		return false, op.Errorf(op.ErrInvalid, "%q takes no value: write ?%s, or leave it out", name, name)
+	}
+	delete(query, name)
+	return found, nil
+}
+
 func (x *exchange) member(o op.Member) (*op.Result, error) {
 	reply, err := x.do(o)
 	result, _ := reply.(*op.Result)
@@ -59,11 +67,17 @@ func (x *exchange) member(o op.Member) (*op.Result, error) {
 
 func (x *exchange) get(key string, query url.Values, raw bool) error {
 	o := &op.Get{Key: key, MaxAge: maxAge(x.header("Cache-Control"))}
+	redirect, err := takeSwitch(query, "redirect")
+	if err != nil {
+		return err
+	}
 	if len(query) > 0 {
-		if err := op.FillFromQuery(o, query, "revision"); err != nil {
+		if err := op.FillFromQuery(o, query, "revision", "urls"); err != nil {
 			return err
 		}
 	}
+	wantsURL := o.URLs
+	o.URLs = true // so that a large value too has its headers, and meets its conditions
 	result, err := x.member(o)
 	if err != nil {
 		return err
@@ -72,6 +86,12 @@ func (x *exchange) get(key string, query url.Values, raw bool) error {
 	x.describe(&result.Entry)
 	if answered, err := x.readConditions(result.Version, &result.Entry); answered || err != nil {
 		return err
+	}
+	switch {
+	case result.URL != "" && raw:
+		return x.sendLarge(&result.Entry, redirect)
+	case result.URL != "" && !wantsURL && x.r.Method != http.MethodHead:
+		return op.Errorf(op.ErrLargeValue, "the value is above 4 MiB, so it does not fit JSON; ask for /KEY?raw&redirect, or for /KEY?urls")
 	}
 	return x.sendEntry(result, raw)
 }
@@ -86,10 +106,19 @@ func (x *exchange) sendEntry(result *op.Result, raw bool) error {
 	if !raw {
 		return x.brief(result)
 	}
+	wanted, err := x.wantedPart(int64(len(result.Value)))
+	if err != nil {
+		return err
+	}
+	return x.sendText(wanted.status, x.sandbox(result.Type), result.Value[wanted.offset:][:wanted.length])
+}
+
+// sandbox keeps a stored value from running as a page of this origin. It returns the type to send it under.
+func (x *exchange) sandbox(storedType string) string {
 	header := x.w.Header()
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	return x.sendString(cmp.Or(result.Type, "application/octet-stream"), result.Value)
+	return cmp.Or(storedType, "application/octet-stream")
 }
 
 // maxAge returns the age that a request's Cache-Control allows. What it cannot read allows none.

@@ -18,6 +18,10 @@ paths:
       parameters: &readParameters
       - $ref: "#/components/parameters/Raw"
       - $ref: "#/components/parameters/Revision"
+      - {name: redirect, in: query, allowEmptyValue: true, description: "With `raw`, lets a Lambda answer 307 for a value above 4 MiB.", schema: {type: string}}
+      - {name: urls, in: query, description: "Gives a value above 4 MiB as a `url`.", schema: {type: boolean}}
+      - {name: Range, in: header, description: "With `raw`, one range of bytes.", schema: {type: string}}
+      - {name: If-Range, in: header, description: "An ETag. If it is not the current one, Range is ignored.", schema: {type: string}}
       - $ref: "#/components/parameters/CacheControl"
       - $ref: "#/components/parameters/IfMatch"
       - $ref: "#/components/parameters/IfNoneMatch"
@@ -31,7 +35,12 @@ paths:
             KV-Expires: {description: The expiry., schema: {$ref: "#/components/schemas/Time"}}
             KV-Meta: {description: The metadata as ASCII JSON., schema: {type: string, pattern: "^[ -~]+$"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/ValueReply"}}}
+        "206": &part
+          description: The bytes that Range asks for.
+          headers: {Content-Range: {required: true, description: Which bytes these are., schema: {type: string}}}
+          content: {"*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
         "304": {description: The version is one that If-None-Match names.}
+        "307": &redirect {description: "The value is above 4 MiB, and Location is a signed URL for it."}
         default: {$ref: "#/components/responses/Error"}
     head:
       operationId: headKey
@@ -52,7 +61,7 @@ paths:
       - $ref: "#/components/parameters/IfNoneMatch"
       - $ref: "#/components/parameters/IdempotencyKey"
       requestBody: &putBody
-        description: The value, up to 4 MiB. Any other Content-Type will do too, and is stored with it.
+        description: The value, up to 4 MiB, or 1 GiB under `ringkv serve`. Any other Content-Type will do too, and is stored with it.
         content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}}
       responses: &putResponses
         "200":
@@ -113,7 +122,9 @@ paths:
           description: The stored bytes, under the stored type if there is one.
           headers: *entryHeaders
           content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}, "*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
+        "206": *part
         "304": {description: The version is one that If-None-Match names.}
+        "307": *redirect
         default: {$ref: "#/components/responses/Error"}
     head: {operationId: headKeyRaw, tags: [keys], summary: "As GET, without the body", responses: *headResponses}
     put: {operationId: writeKeyRaw, tags: [keys], summary: Store the body under a key, parameters: *putParameters, requestBody: *putBody, responses: *putResponses}
@@ -164,6 +175,11 @@ paths:
           type: string
           description: '`delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page''s prefixes.'
       - {in: query, name: delimiter64, schema: {$ref: '#/components/schemas/Base64'}}
+      - in: query
+        name: urls
+        schema:
+          type: boolean
+          description: '`urls`, with `values`, gives each value above 4 MiB as a url. Without it, such a value gets large_value.'
       - $ref: "#/components/parameters/CacheControl"
       - $ref: "#/components/parameters/IfMatch"
       - $ref: "#/components/parameters/IfNoneMatch"
@@ -226,6 +242,27 @@ paths:
       summary: Unlock a state
       requestBody: {description: "Without one, any holder's lock is removed.", content: {application/json: {schema: {$ref: "#/components/schemas/StateLock"}}}}
       responses: *lockResponses
+  /_/object:
+    description: Where the signed URLs of `ringkv serve` on disk lead. Use them as they are given.
+    parameters: [{name: permit, in: query, required: true, schema: {type: string}}]
+    get:
+      operationId: readObject
+      tags: [keys]
+      summary: Download a large value
+      security: []
+      responses:
+        "200": {description: The value., content: {"*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}}
+        "206": *part
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: writeObject
+      tags: [keys]
+      summary: Send an upload's bytes
+      security: []
+      requestBody: {required: true, content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}}}
+      responses:
+        "200": {description: "The bytes have come, and a put can commit them."}
+        default: {$ref: "#/components/responses/Error"}
   /_/health:
     get:
       operationId: readHealth
@@ -343,6 +380,20 @@ paths:
       responses:
         '200':
           content: {application/json: {schema: {$ref: '#/components/schemas/DeletedReply'}}}
+          description: It succeeded.
+        default: {$ref: '#/components/responses/Error'}
+  /_/upload:
+    post:
+      operationId: beginUpload
+      tags: [entries]
+      summary: Begins a put of a large value, which is one above 4 MiB
+      description: Its bytes then go by PUT to a signed URL, and a put with the upload's id commits them.
+      requestBody:
+        content: {application/json: {schema: {$ref: '#/components/schemas/UploadRequest'}}}
+        required: true
+      responses:
+        '200':
+          content: {application/json: {schema: {$ref: '#/components/schemas/UploadTargetReply'}}}
           description: It succeeded.
         default: {$ref: '#/components/responses/Error'}
   /_/incr:
@@ -843,6 +894,7 @@ components:
       - oneOf:
         - {type: object, required: [value], properties: {value: {type: string}}}
         - {type: object, required: [value64], properties: {value64: {$ref: "#/components/schemas/Base64"}}}
+        - {type: object, required: [url], properties: {url: {type: string}}}
     StateLock:
       description: Terraform's account of who holds a lock. Only `ID` is compared, and the rest is kept as it is.
       type: object
@@ -989,7 +1041,7 @@ components:
     Code:
       type: string
       pattern: ^[a-z_]+$
-      description: invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), rate_limited (429), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507).
+      description: invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), large_value (413), too_large (413), range_not_satisfiable (416), idempotency_mismatch (422), locked (423), rate_limited (429), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507).
     Count:
       properties:
         keys: {type: integer, format: int64}
@@ -1116,6 +1168,9 @@ components:
             type: string
             description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
           value64: {$ref: '#/components/schemas/Base64'}
+          url:
+            type: string
+            description: '`url` stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes. One that starts with a slash is under the store''s own `url`.'
           version: {$ref: '#/components/schemas/Version'}
           size: {type: integer, description: '`size` is the value''s length in bytes.'}
           modified: {$ref: '#/components/schemas/Time'}
@@ -1129,11 +1184,6 @@ components:
         - properties: {key64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [key64]
-      - oneOf:
-        - {properties: {value: {type: string}}, type: object, required: [value]}
-        - properties: {value64: {$ref: '#/components/schemas/Base64'}}
-          type: object
-          required: [value64]
       description: What a reply tells of one key.
     EntryReply:
       properties: {data: {$ref: '#/components/schemas/Entry'}}
@@ -1167,6 +1217,9 @@ components:
           op: {type: string, enum: [get]}
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
+          urls:
+            type: boolean
+            description: '`urls` gives a value above 4 MiB as a url. Without it, such a value gets large_value.'
         type: object
         required: [op]
       - oneOf:
@@ -1182,6 +1235,9 @@ components:
           revision:
             allOf: [{$ref: '#/components/schemas/Revision'}]
             description: '`revision` asks a journal for the entry as it was just after that revision, on a get of its own.'
+          urls:
+            type: boolean
+            description: '`urls` gives a value above 4 MiB as a url. Without it, such a value gets large_value.'
         type: object
       - oneOf:
         - {properties: {key: {type: string}}, type: object, required: [key]}
@@ -1537,6 +1593,9 @@ components:
           type: string
           description: '`delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page''s prefixes.'
         delimiter64: {$ref: '#/components/schemas/Base64'}
+        urls:
+          type: boolean
+          description: '`urls`, with `values`, gives each value above 4 MiB as a url. Without it, such a value gets large_value.'
       type: object
     Maintenance:
       properties:
@@ -1730,6 +1789,9 @@ components:
           escapes:
             type: boolean
             description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash.'
+          values:
+            type: boolean
+            description: '`values`, if false, leaves the value out of the reply.'
         type: object
         required: [op]
       - oneOf:
@@ -1759,6 +1821,9 @@ components:
           escapes:
             type: boolean
             description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash.'
+          values:
+            type: boolean
+            description: '`values`, if false, leaves the value out of the reply.'
         type: object
       - oneOf:
         - {properties: {key: {type: string}}, type: object, required: [key]}
@@ -1818,6 +1883,9 @@ components:
             allOf: [{$ref: '#/components/schemas/JsonObject'}]
             description: '`meta` is a JSON object. It is stored without its white space.'
           if: {$ref: '#/components/schemas/Condition'}
+          upload:
+            type: string
+            description: '`upload`, in place of `value`, is the id of an upload whose bytes have been sent.'
         type: object
         required: [op]
       - oneOf:
@@ -1832,6 +1900,7 @@ components:
         - properties: {value64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [value64]
+        - {properties: {upload: {type: string}}, type: object, required: [upload]}
     PutRequest:
       allOf:
       - properties:
@@ -1849,6 +1918,9 @@ components:
             description: '`meta` is a JSON object. It is stored without its white space.'
           if: {$ref: '#/components/schemas/Condition'}
           idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+          upload:
+            type: string
+            description: '`upload`, in place of `value`, is the id of an upload whose bytes have been sent.'
         type: object
       - oneOf:
         - {properties: {key: {type: string}}, type: object, required: [key]}
@@ -1862,6 +1934,7 @@ components:
         - properties: {value64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [value64]
+        - {properties: {upload: {type: string}}, type: object, required: [upload]}
     QueryRequest:
       properties:
         index: {$ref: '#/components/schemas/Name'}
@@ -1914,6 +1987,9 @@ components:
             type: string
             description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
           value64: {$ref: '#/components/schemas/Base64'}
+          url:
+            type: string
+            description: '`url` stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes. One that starts with a slash is under the store''s own `url`.'
           count:
             type: integer
             format: int64
@@ -2060,6 +2136,9 @@ components:
             type: string
             description: '`value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer.'
           value64: {$ref: '#/components/schemas/Base64'}
+          url:
+            type: string
+            description: '`url` stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes. One that starts with a slash is under the store''s own `url`.'
           version: {$ref: '#/components/schemas/Version'}
           size: {type: integer, description: '`size` is the value''s length in bytes.'}
           modified: {$ref: '#/components/schemas/Time'}
@@ -2182,6 +2261,9 @@ components:
           key64: {$ref: '#/components/schemas/Base64'}
           ttl: {$ref: '#/components/schemas/TTL'}
           if: {$ref: '#/components/schemas/Condition'}
+          values:
+            type: boolean
+            description: '`values`, if false, leaves the value out of the reply. A value above 4 MiB needs that.'
         type: object
         required: [op, ttl]
       - oneOf:
@@ -2197,6 +2279,9 @@ components:
           ttl: {$ref: '#/components/schemas/TTL'}
           if: {$ref: '#/components/schemas/Condition'}
           idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
+          values:
+            type: boolean
+            description: '`values`, if false, leaves the value out of the reply. A value above 4 MiB needs that.'
         type: object
         required: [ttl]
       - oneOf:
@@ -2266,5 +2351,47 @@ components:
       required: [rules]
     TrustRulesReply:
       properties: {data: {$ref: '#/components/schemas/TrustRules'}}
+      type: object
+      required: [data]
+    UploadRequest:
+      allOf:
+      - properties:
+          key: {type: string}
+          key64: {$ref: '#/components/schemas/Base64'}
+          size:
+            type: integer
+            format: int64
+            description: '`size` is the value''s exact length in bytes.'
+          sha256:
+            type: string
+            pattern: ^[0-9a-fA-F]{64}$
+            description: '`sha256`, in hex, makes the URL take only bytes with this hash.'
+        type: object
+        required: [size]
+      - oneOf:
+        - {properties: {key: {type: string}}, type: object, required: [key]}
+        - properties: {key64: {$ref: '#/components/schemas/Base64'}}
+          type: object
+          required: [key64]
+    UploadTarget:
+      properties:
+        upload:
+          type: string
+          description: '`upload` is the id for the put. It serves only this key and this caller, once, within 12 hours.'
+        url:
+          type: string
+          description: '`url` takes the bytes by PUT, once, with no token. One that starts with a slash is under the store''s own `url`.'
+        headers:
+          additionalProperties: {type: string}
+          type: object
+          description: '`headers` must be sent with the bytes.'
+        expires:
+          allOf: [{$ref: '#/components/schemas/Time'}]
+          description: '`expires` is when the `url` stops working.'
+      type: object
+      required: [upload, url, headers, expires]
+      description: Where a large value's bytes go.
+    UploadTargetReply:
+      properties: {data: {$ref: '#/components/schemas/UploadTarget'}}
       type: object
       required: [data]

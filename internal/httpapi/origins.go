@@ -11,8 +11,8 @@ import (
 
 const (
 	allMethods     = "GET, HEAD, PUT, PATCH, DELETE, POST, OPTIONS"
-	requestHeaders = "Authorization, Content-Type, Cache-Control, If-Match, If-None-Match, Idempotency-Key, KV-Meta, KV-Fields"
-	replyHeaders   = "ETag, Last-Modified, KV-Expires, KV-Meta, Age, Retry-After"
+	requestHeaders = "Authorization, Content-Type, Cache-Control, If-Match, If-None-Match, Idempotency-Key, KV-Meta, KV-Fields, Range, If-Range"
+	replyHeaders   = "ETag, Last-Modified, KV-Expires, KV-Meta, Age, Retry-After, Content-Range, Accept-Ranges"
 )
 
 // checkOrigin turns away what a browser sends on behalf of a stranger's page.

@@ -42,7 +42,7 @@ func putInHeader(encoded, key string, usual *op.Put) (*op.Put, error) {
 	if err != nil {
 		return nil, err // it names the field at fault, as POST /_/put would
 	}
-	if put, ok := o.(*op.Put); ok && put.Key == key && put.Value == "" {
+	if put, ok := o.(*op.Put); ok && put.Key == key && put.Value == "" && put.Upload == "" {
 		return put, nil
 	}
 	return nil, op.Errorf(op.ErrInvalid, expected)
@@ -59,16 +59,28 @@ func (x *exchange) put(key string, query url.Values) error {
 	if err != nil {
 		return err
 	}
-	body, err := x.body("the value", op.MaxValue)
-	if err != nil {
-		return err
-	}
 	o.Key = key
-	o.Value = string(body)
-	result, err := x.member(o)
+	result, err := x.putBody(o)
 	if err != nil {
 		return err
 	}
 	x.describe(&result.Entry)
 	return x.brief(result)
+}
+
+// putBody runs a put whose value is the request's body. A server streams one that is large.
+func (x *exchange) putBody(o *op.Put) (*op.Result, error) {
+	v, err := x.valueInBody("the value")
+	if err != nil {
+		return nil, err
+	}
+	if v.stream == nil {
+		o.Value = v.text
+		return x.member(o)
+	}
+	x.kind = o.Kind()
+	if err := x.applyIdempotencyKey(o); err != nil {
+		return nil, err
+	}
+	return x.request.PutStream(x.r.Context(), *o, x.r.ContentLength, v.stream)
 }

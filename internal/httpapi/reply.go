@@ -40,7 +40,11 @@ func (x *exchange) begin(status int, mediaType string, length int) (withBody boo
 }
 
 func (x *exchange) sendString(mediaType, content string) error {
-	withBody, err := x.begin(http.StatusOK, mediaType, len(content))
+	return x.sendText(http.StatusOK, mediaType, content)
+}
+
+func (x *exchange) sendText(status int, mediaType, content string) error {
+	withBody, err := x.begin(status, mediaType, len(content))
 	if withBody {
 		_, _ = io.WriteString(x.w, content) // a failure means that the caller has gone
 	}
@@ -80,6 +84,8 @@ func (x *exchange) brief(r *op.Result) error {
 		body = append(body, `,"stored":true`...)
 	case r.Deleted:
 		body = append(body, `,"deleted":true`...)
+	case r.URL != "":
+		body = wire.AppendField(append(body, ','), "url", r.URL, wire.ValueRoom)
 	default:
 		body = wire.AppendField(append(body, ','), "value", r.Value, wire.ValueRoom)
 	}

@@ -4,14 +4,10 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/store"
 )
-
-// snapshotStall is how long a client may take no part of a snapshot. The whole may take any time.
-const snapshotStall = time.Minute
 
 // snapshot serves GET /_/snapshot. It states its length, so every client notices one that is cut short.
 func (x *exchange) snapshot() error {
@@ -44,14 +40,4 @@ func (x *exchange) snapshot() error {
 		return op.Errorf(op.ErrStoreFull, "%v", err)
 	}
 	return err
-}
-
-// A patientWriter moves the server's deadline for the reply on with each write.
-type patientWriter struct{ w http.ResponseWriter }
-
-func (p patientWriter) Write(b []byte) (int, error) {
-	if err := http.NewResponseController(p.w).SetWriteDeadline(time.Now().Add(snapshotStall)); err != nil {
-		return 0, err
-	}
-	return p.w.Write(b)
 }

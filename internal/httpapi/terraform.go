@@ -9,6 +9,7 @@ import (
 	"crypto/md5"
 	"encoding/base64"
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 
@@ -66,11 +67,33 @@ func (x *exchange) state(key string) error {
 	if err != nil {
 		return err
 	}
-	body, err := x.terraformBody("the state", op.MaxValue)
+	put := &op.Put{Key: key, Type: x.header("Content-Type"), TTL: op.Never}
+	if err := x.receiveState(put); err != nil {
+		return err
+	}
+	return x.changeState(put, id)
+}
+
+// receiveState gives a put the request's body as its value, or as its upload if that is large.
+func (x *exchange) receiveState(put *op.Put) error {
+	if err := x.noGuards(); err != nil {
+		return err
+	}
+	state, err := x.valueInBody("the state")
 	if err != nil {
 		return err
 	}
-	return x.changeState(&op.Put{Key: key, Value: body, Type: x.header("Content-Type"), TTL: op.Never}, id)
+	hash := md5.New()
+	if state.stream == nil {
+		put.Value = state.text
+		_, err = io.WriteString(hash, state.text)
+	} else {
+		put.Upload, err = x.request.Receive(x.r.Context(), put.Key, x.r.ContentLength, io.TeeReader(state.stream, hash))
+	}
+	if err != nil {
+		return err
+	}
+	return x.checkMD5(hash.Sum(nil))
 }
 
 // lockParameter returns ?ID=, or "" if there is none.
@@ -129,7 +152,7 @@ func (x *exchange) stateLock(lockKey string) error {
 	if err := x.noQuery(); err != nil {
 		return err
 	}
-	body, err := x.terraformBody("the lock's JSON", maxLockJSON)
+	body, err := x.lockBody()
 	if err != nil {
 		return err
 	}
@@ -202,20 +225,25 @@ func lockID(text string) string {
 	return id
 }
 
-// terraformBody returns the body of a write, checked against its Content-MD5 if it has one.
-func (x *exchange) terraformBody(what string, limit int) (string, error) {
+// lockBody returns the body of a request to lock or unlock.
+func (x *exchange) lockBody() (string, error) {
 	if err := x.noGuards(); err != nil {
 		return "", err
 	}
-	body, err := x.body(what, limit)
+	body, err := x.body("the lock's JSON", maxLockJSON)
 	if err != nil {
 		return "", err
 	}
 	sum := md5.Sum(body)
-	if claimed := x.header("Content-Md5"); claimed != "" && claimed != base64.StdEncoding.EncodeToString(sum[:]) {
-		return "", op.Errorf(op.ErrInvalid, "Content-MD5 is not the base64 of the body's MD5, so the body may be damaged; nothing was written")
+	return string(body), x.checkMD5(sum[:])
+}
+
+// checkMD5 compares the body's hash with its Content-MD5, if it has one.
+func (x *exchange) checkMD5(sum []byte) error {
+	if claimed := x.header("Content-Md5"); claimed != "" && claimed != base64.StdEncoding.EncodeToString(sum) {
+		return op.Errorf(op.ErrInvalid, "Content-MD5 is not the base64 of the body's MD5, so the body may be damaged; nothing was written")
 	}
-	return string(body), nil
+	return nil
 }
 
 // noGuards refuses the headers that guard other writes, so that no caller relies on them here.

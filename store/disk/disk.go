@@ -51,8 +51,10 @@ type Options struct {
 	MaxOpenFiles int
 }
 
-// A Store is an open folder. It is a store.Store, a store.Reclaimer and a store.Measurer.
+// A Store is an open folder. It is a store.Store, a store.Reclaimer, a store.Measurer and a store.Streamer.
 type Store struct {
+	store.Offloading
+
 	fs       vfs.FS
 	path     string
 	db       *pebble.DB
@@ -95,6 +97,7 @@ func open(o Options, fs vfs.FS) (*Store, error) {
 	}
 	s := &Store{fs: fs, path: path, lock: lock, failures: newFailures(o)}
 	s.objects = &objectFolder{Signer: signer.New(), owner: s, fs: fs}
+	s.Offloading = store.Offloading{ObjectStore: s.objects, Root: "kv"}
 	s.db, err = pebble.Open(path, s.pebbleOptions(o))
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open the store in %q: %w", o.Dir, err), lock.Close())
@@ -128,7 +131,7 @@ func (s *Store) pebbleOptions(o Options) *pebble.Options {
 }
 
 // Traits implements store.Store.
-func (*Store) Traits() store.Traits { return store.Traits{Name: "disk"} }
+func (*Store) Traits() store.Traits { return store.Traits{Name: "disk", MaxInline: store.MaxLoaded} }
 
 // Close waits for the calls under way and releases the folder. Later calls
 // fail, except Close, which does nothing.

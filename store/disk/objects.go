@@ -27,11 +27,7 @@ const (
 	incomingFolder = "incoming"
 )
 
-// ObjectStore returns the objects in the store's folder, which is also a store.Redeemer.
-// A Snapshot does not hold them, and Size does not count them.
-func (s *Store) ObjectStore() store.ObjectStore { return s.objects }
-
-// objectFolder keeps each object in one file (objectfile.go). The file is named by the hash of the
+// objectFolder is a store.ObjectStore and a store.Redeemer. It keeps each object in one file (objectfile.go). The file is named by the hash of the
 // object's name, which itself may be too long for a file's, or differ from another only in case.
 // The first two digits name a subfolder, so that a page of a listing reads few names.
 type objectFolder struct {
@@ -41,6 +37,8 @@ type objectFolder struct {
 	// naming is held while a file gets its final name, until that is synced, and while
 	// one is opened. So no name is taken twice, and nobody finds an object that a crash could undo.
 	naming sync.Mutex
+	// removing is held while an object is removed, and while a snapshot takes hold of them all.
+	removing sync.Mutex
 }
 
 func fileNameOf(name string) string {
@@ -111,6 +109,16 @@ func (f *objectFolder) publish(ctx context.Context, temporary, path string) erro
 	return nil
 }
 
+// Sign refuses an upload for which there is no space, before its bytes are sent.
+func (f *objectFolder) Sign(ctx context.Context, permit store.Permit) (store.SignedURL, error) {
+	if permit.Upload {
+		if err := f.owner.checkObjectSpace(permit.Size); err != nil {
+			return store.SignedURL{}, err
+		}
+	}
+	return f.Signer.Sign(ctx, permit)
+}
+
 func (f *objectFolder) open(fileName string) (*objectFile, error) {
 	f.naming.Lock()
 	file, err := f.fs.Open(f.pathOf(fileName))
@@ -178,6 +186,21 @@ func (f *objectFolder) List(ctx context.Context, prefix, after string) ([]store.
 	return page, nil
 }
 
+// eachFile calls visit with the name of each object's file.
+func (f *objectFolder) eachFile(visit func(fileName string) error) error {
+	for last := ""; ; {
+		fileNames, err := f.filesAfter(last)
+		if err != nil || len(fileNames) == 0 {
+			return err
+		}
+		for _, last = range fileNames {
+			if err := visit(last); err != nil {
+				return err
+			}
+		}
+	}
+}
+
 // filesAfter returns the names above last from the first subfolder that has any.
 func (f *objectFolder) filesAfter(last string) ([]string, error) {
 	root := f.fs.PathJoin(f.owner.path, objectsFolder)
@@ -213,6 +236,8 @@ func (f *objectFolder) hexNames(folder string, digits int) ([]string, error) {
 
 // Remove does not sync: an object that a crash brings back is collected again.
 func (f *objectFolder) Remove(ctx context.Context, name string) error {
+	f.removing.Lock()
+	defer f.removing.Unlock()
 	if err := f.owner.enter(ctx); err != nil {
 		return err
 	}

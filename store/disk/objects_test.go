@@ -16,16 +16,16 @@ import (
 )
 
 func TestObjectSuite(t *testing.T) {
-	storetest.RunObjects(t, func(t *testing.T) store.ObjectStore { return opened(t, vfs.Default, t.TempDir()).ObjectStore() })
+	storetest.RunObjects(t, func(t *testing.T) store.ObjectStore { return opened(t, vfs.Default, t.TempDir()).Storage() })
 }
 
 func createObject(t *testing.T, s *Store, name string, body io.Reader) error {
-	_, err := s.ObjectStore().Create(t.Context(), store.NewObject{Name: name, Size: store.UnknownSize}, body)
+	_, err := s.Storage().Create(t.Context(), store.NewObject{Name: name, Size: store.UnknownSize}, body)
 	return err
 }
 
 func readObject(t *testing.T, s *Store, name string) (string, error) {
-	body, err := s.ObjectStore().Open(t.Context(), store.Object{Name: name}, 0, store.ToEnd)
+	body, err := s.Storage().Open(t.Context(), store.Object{Name: name}, 0, store.ToEnd)
 	if err != nil {
 		return "", err
 	}
@@ -79,7 +79,7 @@ func TestAnObjectLeavesTheReserveFree(t *testing.T) {
 	disk.free.Store(reserve + 4<<20)
 	s := opened(t, disk, "data")
 	unread := iotest.ErrReader(errors.New("the body was read"))
-	if _, err := s.ObjectStore().Create(t.Context(), store.NewObject{Name: "big", Size: 5 << 20}, unread); !errors.Is(err, store.ErrFull) {
+	if _, err := s.Storage().Create(t.Context(), store.NewObject{Name: "big", Size: 5 << 20}, unread); !errors.Is(err, store.ErrFull) {
 		t.Errorf("an object that is too big gives %v", err)
 	}
 	fill := meanwhile(func() { disk.free.Store(reserve) })
@@ -108,7 +108,7 @@ func TestADamagedObjectIsNotReadAndHidesNoOther(t *testing.T) {
 		}
 	}
 	check(t, os.WriteFile(filepath.Join(s.path, objectsFolder, ".DS_Store"), nil, 0o600))
-	if listed, err := s.ObjectStore().List(t.Context(), "intact", ""); len(listed) != 1 || err != nil {
+	if listed, err := s.Storage().List(t.Context(), "intact", ""); len(listed) != 1 || err != nil {
 		t.Errorf("List gives %v, %v", listed, err)
 	}
 }

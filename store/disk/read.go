@@ -108,7 +108,7 @@ func readPage(it *pebble.Iterator, r store.Range, prefixSize int) (store.Page, e
 		}
 		page.Entries = append(page.Entries, e)
 		if !r.NoValues {
-			size += e.Size
+			size += min(e.Size, len(packed)) // a large value is not in its record
 		}
 	}
 	return page, nil

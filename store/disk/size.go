@@ -12,6 +12,12 @@ func (s *Store) Size() (total int64) {
 			total += info.Size()
 		}
 	}
+	_ = s.objects.eachFile(func(fileName string) error {
+		if info, err := s.fs.Stat(s.objects.pathOf(fileName)); err == nil {
+			total += info.Size()
+		}
+		return nil
+	})
 	return total
 }
 

@@ -7,16 +7,22 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/ringkv/ringkv/store"
 )
 
-// snapshotFolder, inside the database's own, holds hard links to the tables of a snapshot.
+// snapshotFolder, inside the database's own, holds hard links to the tables and objects of a snapshot.
 const snapshotFolder = "snapshot"
+
+// objectSuffix marks the objects among those links.
+const objectSuffix = ".object"
 
 const tarBlock = 512
 
@@ -47,7 +53,7 @@ func (s *Store) Snapshot(ctx context.Context, begin func(size int64) io.Writer) 
 			return err
 		}
 		if header.Typeflag == tar.TypeReg {
-			if err := s.copyFile(archive, s.fs.PathJoin(dir, s.fs.PathBase(header.Name))); err != nil {
+			if err := s.copyFile(archive, s.fs.PathJoin(dir, nameOf(header.Name))); err != nil {
 				return err
 			}
 		}
@@ -55,8 +61,11 @@ func (s *Store) Snapshot(ctx context.Context, begin func(size int64) io.Writer) 
 	return archive.Close()
 }
 
-// checkpoint flushes first, so that the tables alone hold all that was committed.
+// checkpoint flushes first, so that the tables alone hold all that was committed. No object is
+// removed meanwhile, so every one to which the tables refer is there to be linked.
 func (s *Store) checkpoint(ctx context.Context, dir string) error {
+	s.objects.removing.Lock()
+	defer s.objects.removing.Unlock()
 	if err := s.enter(ctx); err != nil {
 		return err
 	}
@@ -67,7 +76,28 @@ func (s *Store) checkpoint(ctx context.Context, dir string) error {
 	if err := s.db.Flush(); err != nil {
 		return err
 	}
-	return s.db.Checkpoint(dir)
+	if err := s.db.Checkpoint(dir); err != nil {
+		return err
+	}
+	return s.objects.eachFile(func(fileName string) error {
+		return vfs.LinkOrCopy(s.fs, s.objects.pathOf(fileName), s.fs.PathJoin(dir, fileName+objectSuffix))
+	})
+}
+
+// placeOf returns where a file of the checkpoint lies in the database's folder.
+func placeOf(name string) string {
+	if fileName, isObject := strings.CutSuffix(name, objectSuffix); isObject {
+		return path.Join(objectsFolder, fileName[:2], fileName)
+	}
+	return name
+}
+
+// nameOf undoes placeOf.
+func nameOf(place string) string {
+	if strings.Contains(place, "/"+objectsFolder+"/") {
+		return path.Base(place) + objectSuffix
+	}
+	return path.Base(place)
 }
 
 // listCheckpoint returns the entries of the tar, and its size.
@@ -98,7 +128,7 @@ func (s *Store) listCheckpoint(dir string) (headers []*tar.Header, size int64, e
 		if err != nil {
 			return nil, 0, err
 		}
-		headers = append(headers, &tar.Header{Typeflag: tar.TypeReg, Name: folder + name, Size: info.Size(), Mode: 0o600, ModTime: now, Format: tar.FormatGNU})
+		headers = append(headers, &tar.Header{Typeflag: tar.TypeReg, Name: folder + placeOf(name), Size: info.Size(), Mode: 0o600, ModTime: now, Format: tar.FormatGNU})
 		blocks := (info.Size() + tarBlock - 1) / tarBlock
 		size += blocks * tarBlock
 	}
@@ -106,8 +136,8 @@ func (s *Store) listCheckpoint(dir string) (headers []*tar.Header, size int64, e
 	return headers, size + int64(len(headers)+2)*tarBlock, nil // two empty blocks end a tar
 }
 
-func (s *Store) copyFile(to io.Writer, path string) error {
-	file, err := s.fs.Open(path)
+func (s *Store) copyFile(to io.Writer, from string) error {
+	file, err := s.fs.Open(from)
 	if err != nil {
 		return err
 	}

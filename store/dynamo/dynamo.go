@@ -31,7 +31,7 @@ type Options struct {
 	RootsFile string
 }
 
-// A Store is a store.Store, a store.Updater, a store.Offloader and a store.Uploader.
+// A Store is a store.Store, a store.Updater, a store.Streamer and a store.Uploader.
 type Store struct {
 	store.Offloading
 	db    *dynamodb.Client

@@ -12,7 +12,11 @@ import (
 
 type item = map[string]types.AttributeValue
 
-const format = 1
+const (
+	format = 1
+	// largeFormat is that of an item whose value is large, which an earlier release would try to load.
+	largeFormat = 2
+)
 
 // An item's attributes. It has exactly one of value, count and object. None is
 // a reserved word but ttl, so expressions can name the others as they are.
@@ -61,6 +65,9 @@ func removalTime(expires, written int64) types.AttributeValue {
 func encode(a store.Address, e *store.Entry) item {
 	it := keyOf(a)
 	it[attrFormat] = number(format)
+	if e.IsLarge() {
+		it[attrFormat] = number(largeFormat)
+	}
 	it[attrVersion] = text(e.Version)
 	it[attrModified] = number(e.Modified)
 	if e.Expires != 0 {
@@ -121,10 +128,10 @@ func decode(it item) (*store.Entry, error) {
 		return nil, nil
 	}
 	found := numberAt(it, attrFormat)
-	if found > format {
+	if found > largeFormat {
 		return nil, fmt.Errorf("an item has format %d: %w", found, store.ErrNewerFormat)
 	}
-	if found != format {
+	if found < format {
 		return nil, fmt.Errorf("%w: its item has no %q attribute, so ringkv did not write it", store.ErrDamaged, attrFormat)
 	}
 	e := &store.Entry{

@@ -37,6 +37,9 @@ func (s *Store) Update(ctx context.Context, u store.Update) (*store.Entry, error
 func (s *Store) updateInput(u store.Update) *dynamodb.UpdateItemInput {
 	now := u.Now()
 	condition, values := expression(u.If, now)
+	// The caller must see an item of a higher format before anything is written to it.
+	*condition += " AND " + attrFormat + " = :format"
+	values[":format"] = number(format)
 	var update string
 	var names map[string]string
 	switch {

@@ -22,11 +22,11 @@ type Uses struct{ Reads, Scans, Writes int }
 // Watch wraps an engine, so that a site on it knows its Uses. The sites of Cases do.
 func Watch(engine store.Store) store.Store {
 	s := &spy{Store: engine, uses: map[string]Uses{}}
-	if offloader, ok := engine.(store.Offloader); ok {
+	if streamer, ok := engine.(store.Streamer); ok {
 		return struct {
 			*spy
-			store.Offloader
-		}{s, offloader}
+			store.Streamer
+		}{s, streamer}
 	}
 	return s
 }

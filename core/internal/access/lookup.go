@@ -74,12 +74,3 @@ func encode(d *routed.Draft, stored any) *store.Entry {
 	text, _ := json.Marshal(stored) // they all marshal
 	return d.NewEntry(string(text))
 }
-
-// useFormat3 shuts the earlier releases out, before the first entry that they would mishandle.
-func (a *Authority) useFormat3(ctx context.Context) error {
-	err := a.Store.EditCatalog(ctx, func(c *catalog.Catalog) error {
-		c.RaiseFormat(catalog.Format3)
-		return nil
-	})
-	return routed.NotTheCallers(err)
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/keyspace"
@@ -54,7 +55,7 @@ func (a *Authority) prepareFormat3Name(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return a.useFormat3(ctx)
+	return a.Store.UseFormat(ctx, catalog.Format3)
 }
 
 // freeName returns the cell of a name that no token or rule has.

@@ -23,11 +23,11 @@ func (it Item) On(r *ring.Ring) store.Address {
 
 // StandardSpaces returns the key spaces on the ring, less those of indexes.
 func StandardSpaces() []string {
-	return []string{keyspace.Records, keyspace.Tokens, keyspace.Receipts, keyspace.Access}
+	return []string{keyspace.Records, keyspace.Tokens, keyspace.Receipts, keyspace.Access, keyspace.Uploads}
 }
 
 // SpacesToMove returns the key spaces that a change of nodes moves, in rounds. A checkpoint counts
-// the tasks of all rounds in order. So the space that came with format 3 has a round of its own,
+// the tasks of all rounds in order. So the spaces that came with format 3 have a round of their own,
 // after those of a move that an earlier release may have begun.
 func (l *Layout) SpacesToMove() (rounds [][]string) {
 	first := []string{keyspace.Records, keyspace.Tokens, keyspace.Receipts}
@@ -39,7 +39,7 @@ func (l *Layout) SpacesToMove() (rounds [][]string) {
 	if l.Format < Format3 {
 		return [][]string{first}
 	}
-	return [][]string{first, {keyspace.Access}}
+	return [][]string{first, {keyspace.Access, keyspace.Uploads}}
 }
 
 // A Layout says where items live, by one state of the catalog. It is immutable.

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/internal/journal"
+	"github.com/ringkv/ringkv/core/internal/large"
 	"github.com/ringkv/ringkv/core/internal/reply"
+	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/core/internal/write"
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/internal/base/tflock"
@@ -36,6 +39,9 @@ func (r *reverter) restore(ctx context.Context, changes ...journal.NetChange) {
 		for i, c := range part {
 			key := &restoration{change: c, tail: r.tail, dryRun: r.dryRun, spareLocks: r.scope.IsPrefix}
 			members[i] = write.Member{Key: c.Key(), Writes: !r.dryRun, NeedsEntry: true, Apply: key.apply}
+			if old := c.Before.Entry(); old.IsLarge() && old.Object.Name != "" {
+				members[i].Items = []catalog.Item{large.MarkOf(old.Object)}
+			}
 		}
 		outcomes, err := r.service.Runner.Each(ctx, r.sender, members)
 		for i, c := range part {
@@ -53,7 +59,7 @@ func firstThatFit(changes []journal.NetChange) []journal.NetChange {
 	size := 0
 	for i, c := range changes {
 		if old := c.Before.Entry(); old != nil {
-			size += old.Size
+			size += routed.WithValue.Loads(old)
 		}
 		if size >= restoreBytes {
 			return changes[:i+1]
@@ -121,14 +127,26 @@ func (s *restoration) apply(ctx context.Context, t *write.Target) (*op.Result, *
 	case old == nil:
 		t.Write(nil)
 	default:
-		// A large value is uploaded afresh: sharing the old object would race its collection.
-		e := t.Draft.NewEntry(old.Value)
-		e.Type = old.Type
-		e.Meta = old.Meta
-		e.Expires = old.Expires
-		t.Write(e)
+		return result, nil, writeAgain(ctx, t, old)
 	}
 	return result, nil, nil
+}
+
+// writeAgain gives a key an old entry under a new version. A large value shares the old object.
+// Any other is written afresh, since the collector puts no mark on its object.
+func writeAgain(ctx context.Context, t *write.Target, old *store.Entry) error {
+	e := t.Draft.NewEntry(old.Value)
+	if old.IsLarge() {
+		if err := large.Share(ctx, t.Draft, old.Object); err != nil {
+			return err
+		}
+		e = large.Refer(t.Draft, old.Object, old.Size)
+	}
+	e.Type = old.Type
+	e.Meta = old.Meta
+	e.Expires = old.Expires
+	t.Write(e)
+	return nil
 }
 
 // oldEntry returns the entry to put back, or nil if there was none or it has expired.
@@ -150,7 +168,7 @@ func (s *restoration) oldEntry(ctx context.Context, t *write.Target) (*store.Ent
 // currentValue returns the value that the key has now. A key whose object is lost has
 // none, and must be replaceable even so.
 func currentValue(ctx context.Context, t *write.Target) (value string, ok bool, err error) {
-	if t.Live == nil {
+	if t.Live == nil || t.Live.IsLarge() {
 		return "", false, nil
 	}
 	whole, err := t.Draft.WithValue(ctx, t.Item, t.Live)
@@ -177,6 +195,8 @@ func (s *restoration) holdsOldEntry(ctx context.Context, t *write.Target) (bool,
 		return true, nil
 	case s.change.Before.Erased || old.Size != current.Size || old.Type != current.Type || old.Meta != current.Meta:
 		return false, nil
+	case old.IsLarge():
+		return old.Object == current.Object, nil
 	}
 	value, ok, err := currentValue(ctx, t)
 	if err != nil || !ok {

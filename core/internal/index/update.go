@@ -114,6 +114,10 @@ func keysOfEntry(ctx context.Context, v *routed.View, indexes []*catalog.Index, 
 	if e == nil {
 		return none, nil
 	}
+	if e.IsLarge() { // leaving it out would let it break a unique index unseen
+		refusal := entryKeys{err: op.Errorf(op.ErrTooLarge, "the value is above 4 MiB, which an index cannot take")}
+		return slices.Repeat([]entryKeys{refusal}, len(indexes)), nil
+	}
 	whole, err := v.WithValue(ctx, catalog.Record(key), e)
 	if err != nil {
 		return none, err

@@ -10,7 +10,7 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-// EntryAt returns a key's whole entry as it was just after a revision, or nil if it had none or that
+// EntryAt returns a key's entry, with its value unless that is large, as it was just after a revision, or nil if it had none or that
 // has expired. It is the entry before the key's next change, or the record if there has been none.
 func (r *Reader) EntryAt(ctx context.Context, v *routed.View, key string, revision int64) (*store.Entry, error) {
 	if err := r.Check(revision); err != nil {
@@ -39,10 +39,10 @@ func (r *Reader) EntryAt(ctx context.Context, v *routed.View, key string, revisi
 	case record == nil:
 		return nil, nil
 	}
-	return v.WithValue(ctx, catalog.Record(key), record)
+	return v.WithSmallValue(ctx, catalog.Record(key), record)
 }
 
-// LiveEntry returns the row's entry with its value, or nil if it has none or that has expired.
+// LiveEntry returns the row's entry, with its value unless that is large, or nil if it has none or that has expired.
 func (r *Row) LiveEntry(ctx context.Context, v *routed.View) (*store.Entry, error) {
 	e := r.Entry()
 	if !e.Live(v.Now) {
@@ -51,7 +51,7 @@ func (r *Row) LiveEntry(ctx context.Context, v *routed.View) (*store.Entry, erro
 	if r.Erased {
 		return nil, valueGone()
 	}
-	whole, err := v.WithValue(ctx, r.item, r.stored)
+	whole, err := v.WithSmallValue(ctx, r.item, r.stored)
 	if errors.Is(err, routed.ErrRetry) {
 		return nil, r.explainRetry(ctx, v)
 	}

@@ -11,14 +11,24 @@ import (
 	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/internal/deadline"
 	"github.com/ringkv/ringkv/core/internal/journal"
+	"github.com/ringkv/ringkv/core/internal/large"
 	"github.com/ringkv/ringkv/core/internal/routed"
 	"github.com/ringkv/ringkv/store"
 )
 
 // objectGrace is how old an object must be before it can be removed, so that
-// the commit that will refer to it has long been made. It is also the time
-// between two passes.
+// the commit that will refer to it has long been made. The object of a large value
+// has its upload to show that, and needs none.
 const objectGrace = 24 * time.Hour
+
+// passInterval is the time between two passes. A bucket has no end and charges for
+// each look, but a disk is soon full of large values.
+func (m *Maintainer) passInterval() time.Duration {
+	if m.Store.Traits.Shared {
+		return objectGrace
+	}
+	return 5 * time.Minute
+}
 
 const collectionName = "collection"
 
@@ -39,12 +49,13 @@ func (m *Maintainer) collect(ctx context.Context) (status, error) {
 	}
 	var pass collection
 	saved, err := m.Store.ReadSystem(ctx, collectionName, &pass)
-	if err != nil || m.Store.Now()-pass.Finished < objectGrace.Milliseconds() {
+	if err != nil || m.Store.Now()-pass.Finished < m.passInterval().Milliseconds() {
 		return status{}, err
 	}
 	before := pass
 	s, workErr := m.collectPage(ctx, objects, &pass)
-	if pass == before {
+	neverHadObjects := saved == nil && pass.After == "" && !m.Store.Traits.Shared
+	if pass == before || neverHadObjects {
 		return s, workErr
 	}
 	err = m.Store.SwapSystem(ctx, collectionName, saved, pass)
@@ -106,6 +117,9 @@ type usedObjects struct {
 // isUnused reports whether an object may be removed. used spares reads while the objects are those of one item.
 func (m *Maintainer) isUnused(ctx context.Context, object store.StoredObject, used *usedObjects) (bool, error) {
 	ours := slices.Contains(catalog.StandardSpaces(), object.Space)
+	if ours && object.Size > store.MaxLoaded {
+		return large.MayRemove(ctx, m.Store, store.Object{Name: object.Name}, func() (bool, error) { return m.isLargeUsed(ctx, object) })
+	}
 	young := m.Store.Now()-object.Written <= objectGrace.Milliseconds()
 	if !ours || young {
 		return false, nil
@@ -123,6 +137,20 @@ func (m *Maintainer) isUnused(ctx context.Context, object store.StoredObject, us
 		*used = usedObjects{it, names}
 	}
 	return !used.names[object.Name], nil
+}
+
+// isLargeUsed asks the upload before the record, since the commit that ends the one gives the object to the other.
+func (m *Maintainer) isLargeUsed(ctx context.Context, object store.StoredObject) (used bool, err error) {
+	err = m.Store.View(ctx, func(v *routed.View) (err error) {
+		v.InBackground()
+		if used, err = large.IsPending(ctx, v, object.Name); used || err != nil {
+			return err
+		}
+		return findObjects(ctx, v, catalog.Item{Space: object.Space, Key: object.Key}, func(name string) {
+			used = used || name == object.Name
+		})
+	})
+	return used, err
 }
 
 // findObjects tells of each object that an item or its journals refer to. It asks the

@@ -32,12 +32,12 @@ func (b *Budget) ResultSize(e *op.Entry) int {
 	if b == nil {
 		return 0
 	}
-	return wire.Sizes(op.MaxReply, e.Type, string(e.Meta)) + wire.Sizes(0, e.Value)
+	return wire.Sizes(op.MaxReply, e.Type, string(e.Meta), e.URL) + wire.Sizes(0, e.Value)
 }
 
 // ListedSize returns what an entry takes on a page.
 func ListedSize(e *op.Entry) int {
-	return keySize(e.Key) + wire.Sizes(op.MaxReply, e.Value, e.Type, string(e.Meta))
+	return keySize(e.Key) + wire.Sizes(op.MaxReply, e.Value, e.Type, string(e.Meta), e.URL)
 }
 
 // ChangeSize returns what a change takes on a page.

@@ -18,14 +18,18 @@ const DefaultLimit = 100
 // FillPage shows as many of the found entries as can be fetched and fit a
 // reply: one at least. last is the position after which the walk goes on, or
 // empty at its end; it moves back if entries are left over.
-func FillPage(ctx context.Context, v *routed.View, found []routed.Found, last string, values bool) (*op.Page, string, error) {
+func FillPage(ctx context.Context, v *routed.View, found []routed.Found, last string, detail routed.Detail) (*op.Page, string, error) {
 	faults := make([]error, len(found))
-	if values {
+	if detail != routed.WithoutValue {
 		faults = loadValues(ctx, v, found)
 	}
 	page := &op.Page{Entries: make([]op.Entry, 0, len(found))}
 	budget := NewBudget()
 	for i, f := range found {
+		var entry op.Entry
+		if faults[i] == nil && f.Entry != nil {
+			entry, faults[i] = v.Store.Show(ctx, f.Key, f.Entry, detail)
+		}
 		switch {
 		case faults[i] != nil && i == 0:
 			return nil, "", faults[i]
@@ -33,11 +37,6 @@ func FillPage(ctx context.Context, v *routed.View, found []routed.Found, last st
 			return page, found[i-1].Position, nil
 		case f.Entry == nil: // it has gone since the walk
 			continue
-		}
-		entry := routed.Reply(f.Key, f.Entry)
-		if !values {
-			entry.Value = ""
-			entry.ValueOmitted = true
 		}
 		full := budget.Take(ListedSize(&entry)) != nil
 		if full && i > 0 {
@@ -61,7 +60,7 @@ func loadValues(ctx context.Context, v *routed.View, found []routed.Found) []err
 	var loads errgroup.Group
 	loads.SetLimit(routed.Lanes)
 	for i := range found {
-		if !routed.HasValue(found[i].Entry) {
+		if !routed.HasValue(found[i].Entry) && !found[i].Entry.IsLarge() {
 			loads.Go(func() error {
 				found[i].Entry, faults[i] = loadValue(ctx, v, found[i])
 				return nil

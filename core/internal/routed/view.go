@@ -153,7 +153,7 @@ func expiredBy(entries []*store.Entry, now int64) bool {
 	return slices.ContainsFunc(entries, func(e *store.Entry) bool { return e != nil && !e.Live(now) })
 }
 
-// ReadWhole returns an item's live entry with its value, or nil.
+// ReadWhole returns an item's live entry, with its value unless that is large, or nil.
 func (v *View) ReadWhole(ctx context.Context, it catalog.Item) (*store.Entry, error) {
 	entries, err := v.Read(ctx, store.Read{}, it)
 	if err != nil || entries[0] == nil {
@@ -174,6 +174,9 @@ func (v *View) Scan(ctx context.Context, r store.Range) (store.Page, error) {
 func (v *View) WithValue(ctx context.Context, it catalog.Item, e *store.Entry) (*store.Entry, error) {
 	if HasValue(e) {
 		return e, nil
+	}
+	if e.IsLarge() {
+		return nil, LargeValue()
 	}
 	value, err := v.loaded.get(it, e, func() (string, error) { return v.loadValue(ctx, it, *e) })
 	if err != nil {
@@ -210,7 +213,7 @@ func (v *View) Writable(ctx context.Context, it catalog.Item, e *store.Entry) (*
 }
 
 func (s *Store) loadObject(ctx context.Context, e *store.Entry) error {
-	if objects, ok := s.Objects(); ok && e.Object.Name != "" && !HasValue(e) {
+	if objects, ok := s.Objects(); ok && e.Object.Name != "" && !HasValue(e) && !e.IsLarge() {
 		return s.download(ctx, objects, e)
 	}
 	return nil

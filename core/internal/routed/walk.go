@@ -181,7 +181,7 @@ func (w *Walk) Take(ctx context.Context, limit, maxBytes int) (entries []*store.
 		case e == nil: // time has run out
 			return entries, w.Last, nil
 		}
-		size += e.Size
+		size += WithValue.Loads(e)
 		tooLarge := maxBytes > 0 && size > maxBytes && len(entries) > 0
 		if len(entries) == limit || tooLarge {
 			return entries, last, nil

@@ -30,6 +30,9 @@ type Member struct {
 	// The result is then the new entry, and the count if the update adds.
 	InPlace func(now int64) store.Update
 
+	// Detail is how much of its value that entry has in the result.
+	Detail routed.Detail
+
 	// MayMiss makes its result null in a txn, rather than a failure, if the key is absent.
 	MayMiss bool
 	// Frees is set if it frees space, so that a full store should take it.
@@ -85,6 +88,9 @@ type Target struct {
 
 	sender *Sender
 }
+
+// Identity returns the sender's.
+func (t *Target) Identity() string { return t.sender.Name }
 
 // Result returns a result that only names the key.
 func (t *Target) Result() *op.Result { return &op.Result{Entry: op.Entry{Key: t.Key}} }

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -50,7 +51,7 @@ func refusalToKeep(err error, inBatch bool) *op.Error {
 	if !ok {
 		return nil
 	}
-	if refusal.Code.IsAnswer() || inBatch && refusal.Code == op.ErrTooLarge {
+	if refusal.Code.IsAnswer() || inBatch && refusal.Code.Status() == http.StatusRequestEntityTooLarge {
 		return refusal
 	}
 	return nil
@@ -133,9 +134,10 @@ func (k *receiptKey) addTo(d *routed.Draft, r receipt) error {
 func withoutLongValues(results []*op.Result) []*op.Result {
 	results = slices.Clone(results)
 	for i, result := range results {
-		if result != nil && len(result.Value) > op.MaxBriefValue {
+		if result != nil && (len(result.Value) > op.MaxBriefValue || result.URL != "") {
 			brief := *result
 			brief.Value = ""
+			brief.URL = ""
 			brief.ValueOmitted = true
 			results[i] = &brief
 		}

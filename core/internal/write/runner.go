@@ -43,7 +43,12 @@ type Sender struct {
 
 // Single runs an operation that is a request of its own.
 func (r Runner) Single(ctx context.Context, sender Sender, o op.Member) (*op.Result, error) {
-	receipt, err := receiptKeyOf(sender, o)
+	return r.SingleKnownAs(ctx, sender, o, o)
+}
+
+// SingleKnownAs is Single for an operation whose repeats differ from it. Its receipt knows them all as another.
+func (r Runner) SingleKnownAs(ctx context.Context, sender Sender, o, known op.Member) (*op.Result, error) {
+	receipt, err := receiptKeyOf(sender, known)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,8 @@ func (t *transaction) receiptAfter(ctx context.Context, failure error) (*receipt
 		return standing, err
 	}
 	// These failures come from today's data, which an earlier send may not have met.
-	if errors.Is(failure, op.ErrTooLarge) || errors.Is(failure, store.ErrFull) || errors.Is(failure, store.ErrGone) {
+	causes := []error{op.ErrTooLarge, op.ErrLargeValue, op.ErrInvalid, store.ErrFull, store.ErrGone}
+	if slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(failure, cause) }) {
 		found, err := readReceipts(ctx, t.store, t.receipt)
 		if err != nil || found[0] != nil {
 			return found[0], err
@@ -143,7 +144,8 @@ func (t *transaction) tryInPlace(ctx context.Context, d *routed.Draft) (*op.Resu
 	if e == nil {
 		return nil, err
 	}
-	result := &op.Result{Entry: routed.Reply(m.Key, e)}
+	shown, _ := d.Store.Show(ctx, m.Key, e, m.Detail) // it fails only for a large value, which is never updated in place
+	result := &op.Result{Entry: shown}
 	if isCount {
 		count, _ := store.ParseCount(e.Value)
 		result.Count = &count

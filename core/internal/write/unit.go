@@ -129,28 +129,35 @@ func (u *unit) apply(ctx context.Context, d *routed.Draft, m Member) (*op.Result
 	if entry == nil || u.sender.InMessage { // nobody reads a message's reply, so its size must refuse nothing
 		return result, err
 	}
-	result.Entry, err = u.show(ctx, d, c.Item, entry)
+	result.Entry, err = u.show(ctx, d, c.Item, entry, m.Detail)
 	if err != nil {
 		return nil, err
 	}
 	return result, nil
 }
 
-// show returns an entry, with its value, as a result shows it, and takes its size from the budget.
-func (u *unit) show(ctx context.Context, d *routed.Draft, it catalog.Item, e *store.Entry) (op.Entry, error) {
+// show returns an entry as a result shows it, and takes its size from the budget.
+func (u *unit) show(ctx context.Context, d *routed.Draft, it catalog.Item, e *store.Entry, detail routed.Detail) (op.Entry, error) {
 	// The value's own length is taken first, so that no more is loaded than a reply can hold.
-	if err := u.budget.Take(e.Size); err != nil {
+	loaded := detail.Loads(e)
+	if err := u.budget.Take(loaded); err != nil {
 		return op.Entry{}, err
 	}
-	whole, err := d.WithValue(ctx, it, e)
+	var shown op.Entry
+	var err error
+	if loaded > 0 {
+		e, err = d.WithValue(ctx, it, e)
+	}
+	if err == nil {
+		shown, err = d.Store.Show(ctx, it.Key, e, detail)
+	}
 	if err != nil {
-		u.budget.Give(e.Size)
+		u.budget.Give(loaded)
 		return op.Entry{}, err
 	}
-	shown := routed.Reply(it.Key, whole)
 	size := u.budget.ResultSize(&shown)
-	if err := u.budget.Take(size - e.Size); err != nil {
-		u.budget.Give(e.Size)
+	if err := u.budget.Take(size - loaded); err != nil {
+		u.budget.Give(loaded)
 		return op.Entry{}, err
 	}
 	u.spent += size

@@ -15,6 +15,8 @@ const (
 	Receipts = "receipt"
 	// Access holds the trust rules, the minted tokens and the counts of rates. It came with format 3.
 	Access = "access"
+	// Uploads holds the unfinished uploads of large values, and the collector's marks. It came with format 3.
+	Uploads = "upload"
 	// System lies outside the ring, and holds the catalog and maintenance's places.
 	System = "system"
 )

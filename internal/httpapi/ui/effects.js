@@ -8,6 +8,7 @@ export const effects = {
   "get": { effect: "reads" },
   "put": { effect: "writes" },
   "delete": { effect: "writes" },
+  "upload": { effect: "writes once" },
   "incr": { effect: "writes" },
   "touch": { effect: "writes" },
   "patch": { effect: "writes" },

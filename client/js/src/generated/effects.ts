@@ -7,6 +7,7 @@ export const effects: Record<string, Row> = {
   "get": { effect: "reads" },
   "put": { effect: "writes" },
   "delete": { effect: "writes" },
+  "upload": { effect: "writes once" },
   "incr": { effect: "writes" },
   "touch": { effect: "writes" },
   "patch": { effect: "writes" },

@@ -138,7 +138,7 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             if: components["schemas"]["Condition"];
         };
-        /** @description invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), too_large (413), idempotency_mismatch (422), locked (423), rate_limited (429), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507). */
+        /** @description invalid (400), unauthorized (401), forbidden (403), not_found (404), method_not_allowed (405), duplicate (409), exists (409), index_not_ready (409), journal_not_ready (409), not_a_number (409), not_an_object (409), out_of_range (409), gone (410), condition_failed (412), large_value (413), too_large (413), range_not_satisfiable (416), idempotency_mismatch (422), locked (423), rate_limited (429), throttled (429), internal (500), unavailable (503), outcome_unknown (504), store_full (507). */
         Code: string;
         Count: {
             /** Format: int64 */
@@ -212,6 +212,8 @@ export interface components {
             /** @description `value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer. */
             value?: string;
             value64?: components["schemas"]["Base64"];
+            /** @description `url` stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes. One that starts with a slash is under the store's own `url`. */
+            url?: string;
             version: components["schemas"]["Version"];
             /** @description `size` is the value's length in bytes. */
             size: number;
@@ -239,12 +241,16 @@ export interface components {
             op: "get";
             key?: string;
             key64?: components["schemas"]["Base64"];
+            /** @description `urls` gives a value above 4 MiB as a url. Without it, such a value gets large_value. */
+            urls?: boolean;
         };
         GetRequest: {
             key?: string;
             key64?: components["schemas"]["Base64"];
             /** @description `revision` asks a journal for the entry as it was just after that revision, on a get of its own. */
             revision?: components["schemas"]["Revision"];
+            /** @description `urls` gives a value above 4 MiB as a url. Without it, such a value gets large_value. */
+            urls?: boolean;
         };
         /** @description The right to the keys that start with a prefix. */
         Grant: {
@@ -443,6 +449,8 @@ export interface components {
             /** @description `delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page's prefixes. */
             delimiter?: string;
             delimiter64?: components["schemas"]["Base64"];
+            /** @description `urls`, with `values`, gives each value above 4 MiB as a url. Without it, such a value gets large_value. */
+            urls?: boolean;
         };
         Maintenance: {
             done: boolean;
@@ -551,6 +559,8 @@ export interface components {
             if?: components["schemas"]["Condition"];
             /** @description `escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. */
             escapes?: boolean;
+            /** @description `values`, if false, leaves the value out of the reply. */
+            values?: boolean;
         };
         PatchRequest: {
             key?: string;
@@ -567,6 +577,8 @@ export interface components {
             idempotency_key?: components["schemas"]["IdempotencyKey"];
             /** @description `escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. */
             escapes?: boolean;
+            /** @description `values`, if false, leaves the value out of the reply. */
+            values?: boolean;
         };
         PurgeRequest: {
             prefix?: string;
@@ -598,6 +610,8 @@ export interface components {
             /** @description `meta` is a JSON object. It is stored without its white space. */
             meta?: components["schemas"]["JsonObject"];
             if?: components["schemas"]["Condition"];
+            /** @description `upload`, in place of `value`, is the id of an upload whose bytes have been sent. */
+            upload?: string;
         };
         PutRequest: {
             key?: string;
@@ -613,6 +627,8 @@ export interface components {
             meta?: components["schemas"]["JsonObject"];
             if?: components["schemas"]["Condition"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
+            /** @description `upload`, in place of `value`, is the id of an upload whose bytes have been sent. */
+            upload?: string;
         };
         QueryRequest: {
             index: components["schemas"]["Name"];
@@ -646,6 +662,7 @@ export interface components {
             get: components["schemas"]["Entry"];
             put: components["schemas"]["Stored"];
             delete: components["schemas"]["Deleted"];
+            upload: components["schemas"]["UploadTarget"];
             incr: components["schemas"]["Counter"];
             touch: components["schemas"]["Summary"];
             patch: components["schemas"]["Summary"];
@@ -683,6 +700,7 @@ export interface components {
             get: components["schemas"]["GetRequest"];
             put: components["schemas"]["PutRequest"];
             delete: components["schemas"]["DeleteRequest"];
+            upload: components["schemas"]["UploadRequest"];
             incr: components["schemas"]["IncrRequest"];
             touch: components["schemas"]["TouchRequest"];
             patch: components["schemas"]["PatchRequest"];
@@ -725,6 +743,8 @@ export interface components {
             /** @description `value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer. */
             value?: string;
             value64?: components["schemas"]["Base64"];
+            /** @description `url` stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes. One that starts with a slash is under the store's own `url`. */
+            url?: string;
             /**
              * Format: int64
              * @description `count` is the value as a number, after an incr.
@@ -806,6 +826,8 @@ export interface components {
             /** @description `value` is left out of a listing or a change that did not ask for values, above 32 KiB out of a change, and above 1 KiB out of an error and of a repeated answer. */
             value?: string;
             value64?: components["schemas"]["Base64"];
+            /** @description `url` stands in for a value above 4 MiB, if the request has urls. Fetch it with no token, within 5 minutes. One that starts with a slash is under the store's own `url`. */
+            url?: string;
             version: components["schemas"]["Version"];
             /** @description `size` is the value's length in bytes. */
             size: number;
@@ -876,6 +898,8 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             ttl: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
+            /** @description `values`, if false, leaves the value out of the reply. A value above 4 MiB needs that. */
+            values?: boolean;
         };
         TouchRequest: {
             key?: string;
@@ -883,6 +907,8 @@ export interface components {
             ttl: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
+            /** @description `values`, if false, leaves the value out of the reply. A value above 4 MiB needs that. */
+            values?: boolean;
         };
         TrustCreateRequest: {
             /** @description `name` is apart from those of other rules and of tokens. A caller's identity is this, a slash and its sub. */
@@ -924,6 +950,30 @@ export interface components {
         };
         TrustRules: {
             rules: components["schemas"]["TrustRule"][];
+        };
+        UploadRequest: {
+            key?: string;
+            key64?: components["schemas"]["Base64"];
+            /**
+             * Format: int64
+             * @description `size` is the value's exact length in bytes.
+             */
+            size: number;
+            /** @description `sha256`, in hex, makes the URL take only bytes with this hash. */
+            sha256?: string;
+        };
+        /** @description Where a large value's bytes go. */
+        UploadTarget: {
+            /** @description `upload` is the id for the put. It serves only this key and this caller, once, within 12 hours. */
+            upload: string;
+            /** @description `url` takes the bytes by PUT, once, with no token. One that starts with a slash is under the store's own `url`. */
+            url: string;
+            /** @description `headers` must be sent with the bytes. */
+            headers: {
+                [key: string]: string;
+            };
+            /** @description `expires` is when the `url` stops working. */
+            expires: components["schemas"]["Time"];
         };
     };
     responses: never;
@@ -1030,5 +1080,7 @@ export type TrustCreateRequest = components['schemas']['TrustCreateRequest'];
 export type TrustDropRequest = components['schemas']['TrustDropRequest'];
 export type TrustRule = components['schemas']['TrustRule'];
 export type TrustRules = components['schemas']['TrustRules'];
+export type UploadRequest = components['schemas']['UploadRequest'];
+export type UploadTarget = components['schemas']['UploadTarget'];
 export type $defs = Record<string, never>;
 export type operations = Record<string, never>;

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 GET: Operation[wire.Entry] = Operation("get", Effect.READS)
 PUT: Operation[wire.Stored] = Operation("put", Effect.WRITES)
 DELETE: Operation[wire.Deleted] = Operation("delete", Effect.WRITES)
+UPLOAD: Operation[wire.UploadTarget] = Operation("upload", Effect.WRITES_ONCE)
 INCR: Operation[wire.Counter] = Operation("incr", Effect.WRITES)
 TOUCH: Operation[wire.Summary] = Operation("touch", Effect.WRITES)
 PATCH: Operation[wire.Summary] = Operation("patch", Effect.WRITES)

@@ -92,6 +92,7 @@ class Entry(TypedDict):
     key64: NotRequired[str]
     value: NotRequired[str]
     value64: NotRequired[str]
+    url: NotRequired[str]
     version: str
     size: int
     modified: str
@@ -103,11 +104,13 @@ class GetMember(TypedDict):
     op: Literal["get"]
     key: NotRequired[str]
     key64: NotRequired[str]
+    urls: NotRequired[bool]
 
 class GetRequest(TypedDict):
     key: NotRequired[str]
     key64: NotRequired[str]
     revision: NotRequired[int]
+    urls: NotRequired[bool]
 
 class Grant(TypedDict):
     prefix: NotRequired[str]
@@ -228,6 +231,7 @@ class ListRequest(TypedDict):
     values: NotRequired[bool]
     delimiter: NotRequired[str]
     delimiter64: NotRequired[str]
+    urls: NotRequired[bool]
 
 class Maintenance(TypedDict):
     done: bool
@@ -290,6 +294,7 @@ PatchMember = TypedDict(
         "ttl": NotRequired[float | str],
         "if": NotRequired[str | list[str]],
         "escapes": NotRequired[bool],
+        "values": NotRequired[bool],
     },
 )
 
@@ -305,6 +310,7 @@ PatchRequest = TypedDict(
         "if": NotRequired[str | list[str]],
         "idempotency_key": NotRequired[str],
         "escapes": NotRequired[bool],
+        "values": NotRequired[bool],
     },
 )
 
@@ -332,6 +338,7 @@ PutMember = TypedDict(
         "expires": NotRequired[str],
         "meta": NotRequired[dict[str, Any]],
         "if": NotRequired[str | list[str]],
+        "upload": NotRequired[str],
     },
 )
 
@@ -348,6 +355,7 @@ PutRequest = TypedDict(
         "meta": NotRequired[dict[str, Any]],
         "if": NotRequired[str | list[str]],
         "idempotency_key": NotRequired[str],
+        "upload": NotRequired[str],
     },
 )
 
@@ -380,6 +388,7 @@ class Result(TypedDict):
     deleted: NotRequired[bool]
     value: NotRequired[str]
     value64: NotRequired[str]
+    url: NotRequired[str]
     count: NotRequired[int]
     version: NotRequired[str]
     size: NotRequired[int]
@@ -435,6 +444,7 @@ class Summary(TypedDict):
     key64: NotRequired[str]
     value: NotRequired[str]
     value64: NotRequired[str]
+    url: NotRequired[str]
     version: str
     size: int
     modified: str
@@ -486,6 +496,7 @@ TouchMember = TypedDict(
         "key64": NotRequired[str],
         "ttl": float | str,
         "if": NotRequired[str | list[str]],
+        "values": NotRequired[bool],
     },
 )
 
@@ -497,6 +508,7 @@ TouchRequest = TypedDict(
         "ttl": float | str,
         "if": NotRequired[str | list[str]],
         "idempotency_key": NotRequired[str],
+        "values": NotRequired[bool],
     },
 )
 
@@ -529,6 +541,18 @@ class TrustRule(TypedDict):
 
 class TrustRules(TypedDict):
     rules: list[TrustRule]
+
+class UploadRequest(TypedDict):
+    key: NotRequired[str]
+    key64: NotRequired[str]
+    size: int
+    sha256: NotRequired[str]
+
+class UploadTarget(TypedDict):
+    upload: str
+    url: str
+    headers: dict[str, str]
+    expires: str
 
 class ResultReply(TypedDict):
     data: Result
@@ -604,6 +628,7 @@ Replies = TypedDict(
         "get": Entry,
         "put": Stored,
         "delete": Deleted,
+        "upload": UploadTarget,
         "incr": Counter,
         "touch": Summary,
         "patch": Summary,
@@ -645,6 +670,7 @@ Requests = TypedDict(
         "get": GetRequest,
         "put": PutRequest,
         "delete": DeleteRequest,
+        "upload": UploadRequest,
         "incr": IncrRequest,
         "touch": TouchRequest,
         "patch": PatchRequest,
