@@ -17,9 +17,11 @@ import (
 // fetchTimeout bounds Fetch, with both of its requests.
 const fetchTimeout = 3 * time.Second
 
+var errTooSlow = fmt.Errorf("the issuer did not answer within %.0f s", fetchTimeout.Seconds())
+
 // Fetch returns the keys that an issuer's discovery document leads to.
 func Fetch(ctx context.Context, issuer string) (KeySet, error) {
-	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, fetchTimeout, errTooSlow)
 	defer cancel()
 	address, err := discover(ctx, issuer)
 	if err != nil {

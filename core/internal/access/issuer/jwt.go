@@ -23,7 +23,7 @@ var algorithms = []jose.SignatureAlgorithm{
 	jose.RS256, jose.RS384, jose.RS512,
 	jose.PS256, jose.PS384, jose.PS512,
 	jose.ES256, jose.ES384, jose.ES512,
-	jose.EdDSA,
+	jose.EdDSA, ed25519Name,
 }
 
 var errMalformed = errors.New("the token is not a JWT of at most 8 KiB that is signed by RSA, ECDSA or EdDSA")

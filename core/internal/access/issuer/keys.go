@@ -78,10 +78,10 @@ func (s KeySet) Verify(t *JWT) error {
 		if header.KeyID != "" && header.KeyID == key.KeyID {
 			failure = ErrSignature
 		}
-		if key.Algorithm != "" && key.Algorithm != header.Algorithm {
+		if key.Algorithm != "" && !sameAlgorithm(key.Algorithm, header.Algorithm) {
 			continue
 		}
-		if _, err := t.signed.Verify(key.Key); err == nil {
+		if _, err := t.signed.Verify(verifierOf(key)); err == nil {
 			return nil
 		}
 	}
