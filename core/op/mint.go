@@ -46,7 +46,7 @@ func (*TokenEnd) Kind() string { return "token.end" }
 func (o *TokenEnd) Validate() error { return validateSubjectIfSet(o.Subject) }
 
 func (*TokenEnd) describe() description {
-	return description{reply: namedView, access: AccessRead, writes: true}
+	return description{reply: identityView, access: AccessRead, writes: true}
 }
 
 func validateSubjectIfSet(subject string) error {
@@ -62,3 +62,6 @@ var mintedTokenView = &view{
 	always: []string{"token", "access", "grants", "expires"},
 	never:  []string{"mint"},
 }
+
+// identityView is not namedView, since an identity has a slash and can be longer than a name.
+var identityView = &view{name: "Identity", of: Token{}, only: []string{"name"}}

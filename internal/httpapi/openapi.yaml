@@ -749,7 +749,7 @@ paths:
         required: false
       responses:
         '200':
-          content: {application/json: {schema: {$ref: '#/components/schemas/NamedReply'}}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/IdentityReply'}}}
           description: It succeeded.
         default: {$ref: '#/components/responses/Error'}
   /_/trust.create:
@@ -1342,6 +1342,18 @@ components:
         - properties: {prefix64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [prefix64]
+    Identity:
+      properties:
+        name:
+          type: string
+          description: '`name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT.'
+      type: object
+      required: [name]
+      description: Describes a token.
+    IdentityReply:
+      properties: {data: {$ref: '#/components/schemas/Identity'}}
+      type: object
+      required: [data]
     IncrMember:
       allOf:
       - properties:

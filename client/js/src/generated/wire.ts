@@ -305,6 +305,11 @@ export interface components {
             /** @description `values` asks for the values of up to 32 KiB. */
             values?: boolean;
         };
+        /** @description Describes a token. */
+        Identity: {
+            /** @description `name` is the identity. It is "(admin)" for the admin token, and NAME/SUBJECT for a minted token or a JWT. */
+            name: string;
+        };
         IncrMember: {
             /** @enum {string} */
             op: "incr";
@@ -689,7 +694,7 @@ export interface components {
             "token.revoke": components["schemas"]["Named"];
             whoami: components["schemas"]["Caller"];
             "token.mint": components["schemas"]["MintedToken"];
-            "token.end": components["schemas"]["Named"];
+            "token.end": components["schemas"]["Identity"];
             "trust.create": components["schemas"]["TrustRule"];
             "trust.list": components["schemas"]["TrustRules"];
             "trust.drop": components["schemas"]["TrustRule"];
@@ -1029,6 +1034,7 @@ export type GroupRequest = components['schemas']['GroupRequest'];
 export type Health = components['schemas']['Health'];
 export type History = components['schemas']['History'];
 export type HistoryRequest = components['schemas']['HistoryRequest'];
+export type Identity = components['schemas']['Identity'];
 export type IncrMember = components['schemas']['IncrMember'];
 export type IncrRequest = components['schemas']['IncrRequest'];
 export type Index = components['schemas']['Index'];

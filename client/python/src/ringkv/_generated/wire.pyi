@@ -140,6 +140,9 @@ class HistoryRequest(TypedDict):
     cursor: NotRequired[str]
     values: NotRequired[bool]
 
+class Identity(TypedDict):
+    name: str
+
 class IncrMember(TypedDict):
     op: Literal["incr"]
     key: NotRequired[str]
@@ -655,7 +658,7 @@ Replies = TypedDict(
         "token.revoke": Named,
         "whoami": Caller,
         "token.mint": MintedToken,
-        "token.end": Named,
+        "token.end": Identity,
         "trust.create": TrustRule,
         "trust.list": TrustRules,
         "trust.drop": TrustRule,
