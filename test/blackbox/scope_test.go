@@ -13,6 +13,7 @@ import (
 var adminOperations = map[string]string{
 	"token.create": `{"name":"raised","access":"admin"}`,
 	"token.list":   `{}`,
+	"trust.list":   `{}`,
 	"token.revoke": `{"name":"target"}`,
 	"maintain":     `{}`,
 }

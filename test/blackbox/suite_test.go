@@ -110,12 +110,17 @@ func runSuite(t *testing.T, server *rig.Server, q quirks) {
 			{"PurgeLog", testPurgeLog},
 			{"AdminLog", testAdminLog},
 			{"Journal", testJournal},
+			{"Grants", testGrants},
+			{"MintedTokens", testMintedTokens},
+			{"Rate", testRate},
+			{"TrustedIssuer", testTrustedIssuer},
+			{"PublicReads", testPublicReads},
 		}...)
 	}
 	// On a table a build takes minutes, so test/indexes runs it with a clock of its own.
 	if !q.refusesTokens && c.health().Store != "dynamodb" {
 		subjects = append(subjects, subject{"Indexes", testIndexes}, subject{"FailedIndex", testFailedIndex})
-		subjects = append(subjects, subject{"TuplesAndArrays", testTuplesAndArrays})
+		subjects = append(subjects, subject{"TuplesAndArrays", testTuplesAndArrays}, subject{"Pattern", testPattern})
 	}
 	if c.health().Store == "dynamodb" {
 		subjects = append(subjects, subject{"StartingJournal", testStartingJournal})

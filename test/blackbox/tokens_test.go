@@ -164,6 +164,7 @@ func TestLambdaOnMemoryRefusesTokens(t *testing.T) {
 	t.Parallel()
 	c := connect(t, rig.Gateway{Shape: rig.RESTAPI}.Start(t, rig.StartLambda(t, guarded(inMemory)...))).as(adminToken)
 	c.op("token.create", `{"name":"app","access":"read"}`).fails(400, "invalid", "memory")
+	c.op("trust.create", publicRule).fails(400, "invalid", "memory")
 	if c.health().Warning == "" {
 		t.Error("/_/health does not warn that each container has its own data")
 	}

@@ -99,13 +99,7 @@ func (o opened) checkJournal(t *testing.T, given issued2) {
 // checkOrders checks Ada's orders by date, and those in the index of tags, which covers order:1 alone.
 func (o opened) checkOrders(t *testing.T, byDate, tagged []string) {
 	t.Helper()
-	keys := func(q op.Query) (keys []string) {
-		for _, e := range do[op.Page](t, o.Manager, &q).Entries {
-			keys = append(keys, e.Key)
-		}
-		return keys
-	}
-	equal(t, "by user and date", keys(op.Query{Index: "by-user", Eq: []any{"ada"}}), byDate)
-	equal(t, "by tag", keys(op.Query{Index: "tags", Eq: "rush"}), tagged)
-	equal(t, "by another tag", keys(op.Query{Index: "tags", Eq: "gift"}), tagged)
+	equal(t, "by user and date", o.keysOf(t, op.Query{Index: "by-user", Eq: []any{"ada"}}), byDate)
+	equal(t, "by tag", o.keysOf(t, op.Query{Index: "tags", Eq: "rush"}), tagged)
+	equal(t, "by another tag", o.keysOf(t, op.Query{Index: "tags", Eq: "gift"}), tagged)
 }

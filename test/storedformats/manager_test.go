@@ -60,6 +60,14 @@ func (o opened) refuses(t *testing.T, caller core.Caller, request op.Op, want op
 	}
 }
 
+func (o opened) keysOf(t *testing.T, q op.Query) (keys []string) {
+	t.Helper()
+	for _, e := range do[op.Page](t, o.Manager, &q).Entries {
+		keys = append(keys, e.Key)
+	}
+	return keys
+}
+
 func (o opened) entries() (entries []op.Entry) {
 	for i, p := range contents() {
 		entries = append(entries, op.Entry{
@@ -99,6 +107,7 @@ func (o opened) checkToken(t *testing.T) {
 	t.Helper()
 	equal(t, "tokens", do[op.Tokens](t, o.Manager, &op.TokenList{}).Tokens, []op.Token{{
 		Name: "web", Access: op.AccessWrite, Prefix: "user:", DefaultTTL: op.TTL(time.Hour), Created: written, Expires: written.AddDate(0, 0, 90),
+		Grants: &op.Grants{{Prefix: "user:", Access: op.AccessWrite, History: true}},
 	}})
 	web, err := o.Authenticate(t.Context(), o.Token)
 	must(t, err)
