@@ -36,9 +36,11 @@ func newStore(t *testing.T) caller { return adminOf(site.New(t, engines.Memory(t
 
 func adminOf(s *site.Site) caller { return caller{Site: s, token: adminToken}.elsewhere() }
 
+func withAdminToken() core.Option { return core.WithAdminToken(sha256.Sum256([]byte(adminToken))) }
+
 // elsewhere returns the caller as it meets a container that has just started.
 func (c caller) elsewhere() caller {
-	c.Site = c.Via(c.NewManager(site.Nodes(), core.WithAdminToken(sha256.Sum256([]byte(adminToken))), core.WithWarmStores(1<<20)))
+	c.Site = c.Via(c.NewManager(site.Nodes(), withAdminToken(), core.WithWarmStores(1<<20)))
 	c.Must(c.Manager.Prepare(c.Context()))
 	c.handler = httpapi.New(c.Manager, httpapi.Options{Log: slog.New(slog.DiscardHandler)})
 	return c

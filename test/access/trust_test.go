@@ -27,16 +27,18 @@ type claims = map[string]any
 // An issuer serves a discovery document and one key, on loopback.
 type issuer struct {
 	caller
-	url     string
-	key     atomic.Pointer[jose.JSONWebKey]
-	down    atomic.Bool
-	fetches atomic.Int64
+	url  string
+	key  atomic.Pointer[jose.JSONWebKey]
+	down atomic.Bool
+	// fetches counts the requests for its document, and requests all.
+	fetches, requests atomic.Int64
 }
 
 func newIssuer(c caller) *issuer {
 	id := &issuer{caller: c}
 	id.rotate()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		id.requests.Add(1)
 		if r.URL.Path != "/keys" {
 			id.fetches.Add(1)
 		}
