@@ -35,6 +35,7 @@ var operationIDs = map[string]string{
 	"journal.list":  "listJournals",
 	"journal.erase": "eraseHistory",
 	"token.list":    "listTokens",
+	"trust.list":    "listTrustRules",
 	"ring":          "showRing",
 }
 
@@ -51,6 +52,7 @@ var schemaNames = map[string]string{
 	"TokenCreateRequest":   "TokenRequest",
 	"TokenRotateRequest":   "RotateRequest",
 	"TokenRevokeRequest":   "Named",
+	"TrustDropRequest":     "Named",
 
 	"Change":      "NodeChange",
 	"ChangesPage": "Changes",

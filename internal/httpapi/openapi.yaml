@@ -768,7 +768,7 @@ paths:
         default: {$ref: '#/components/responses/Error'}
   /_/trust.list:
     post:
-      operationId: listTrust
+      operationId: listTrustRules
       tags: [tokens]
       summary: Lists the rules (admin)
       responses:
@@ -782,7 +782,7 @@ paths:
       tags: [tokens]
       summary: Ends a rule and the tokens that were minted under it, everywhere within 10 s (admin)
       requestBody:
-        content: {application/json: {schema: {$ref: '#/components/schemas/TrustDropRequest'}}}
+        content: {application/json: {schema: {$ref: '#/components/schemas/Named'}}}
         required: true
       responses:
         '200':
@@ -2334,10 +2334,6 @@ components:
           description: '`default_ttl` is for its callers'' writes that set no expiry.'
       type: object
       required: [name, grants]
-    TrustDropRequest:
-      properties: {name: {$ref: '#/components/schemas/Name'}}
-      type: object
-      required: [name]
     TrustRule:
       properties:
         name: {$ref: '#/components/schemas/Name'}

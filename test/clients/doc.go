@@ -13,8 +13,8 @@
 // A request is an operation as a direct invocation spells it, such as {"op":"get","key":"a"}. The
 // driver passes key, value and prefix on as text, their 64 forms as bytes, and a value that is an
 // object as JSON. Integers have all 64 bits. The reply is the API's, rebuilt from what the client
-// returned: {"data":...}, or {"error":MESSAGE,"code":...} with member, index and current where the
-// error has them. Bytes may come in either form, and times in any spelling of RFC 3339.
+// returned: {"data":...}, or {"error":MESSAGE,"code":...} with member, index, current and retry_after
+// where the error has them. Bytes may come in either form, and times in any spelling of RFC 3339.
 //
 //	get                   a missing key is the error not_found
 //	list, query, history  walk all pages of limit, and reply with one page and no cursor
@@ -27,7 +27,8 @@
 //
 //	{"op":"connect","url":U,"token":T,"attempts":N,"timeout":SECONDS}
 //	    Makes the client for the requests that follow, and replies {"data":{}}. The time-out is
-//	    that of one attempt.
+//	    that of one attempt. With "tokens":[T,...] in place of token, the client gets a function that
+//	    gives each of them once, and then fails.
 //	{"op":"limit","key":K,"max":N,"window":"1m"}
 //	    Replies {"data":{"allowed":BOOL,"remaining":N,"reset_at":TIME}}.
 //	{"op":"watch","prefix":P,"after":REVISION or "cursor":C,"count":N}

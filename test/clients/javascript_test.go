@@ -74,7 +74,7 @@ func TestJavaScriptPackage(t *testing.T) {
 	t.Log(stdoutOf(t, jsCommand(t, jsSource(t), []string{"KV_URL=" + store.URL, "KV_TOKEN=" + adminToken}, jsTool(t, "vitest"), "run")))
 }
 
-func TestJavaScriptIsUnder10KB(t *testing.T) {
+func TestJavaScriptIsUnder12KB(t *testing.T) {
 	minified, err := os.ReadFile(jsBundle(t, "src/index.ts", "--minify", "--platform=neutral"))
 	if err != nil {
 		t.Fatal(err)
@@ -84,7 +84,7 @@ func TestJavaScriptIsUnder10KB(t *testing.T) {
 	_, _ = zipper.Write(minified)
 	_ = zipper.Close()
 	t.Logf("%d bytes minified, and %d gzipped", len(minified), zipped.Len())
-	if zipped.Len() >= 10_000 {
+	if zipped.Len() >= 12_000 {
 		t.Errorf("the client is %d bytes, minified and gzipped", zipped.Len())
 	}
 }

@@ -35,26 +35,6 @@ export interface Journal extends JournalDefinition {
   revision: number;
 }
 
-export interface TokenScope {
-  name: string;
-  access: "read" | "write" | "admin";
-  prefix?: Key;
-}
-
-export interface Token extends TokenScope {
-  /** In seconds. */
-  defaultTtl?: number;
-  created?: Date;
-  expires?: Date;
-  /** After a rotation, until when the old secret works. */
-  graceUntil?: Date;
-}
-
-/** A token with its secret, which is shown only once. */
-export interface NewToken extends Token {
-  token: string;
-}
-
 export interface Ring {
   nodes: { name: string; share: number }[];
   owner?: string;
@@ -113,28 +93,6 @@ export class AdminOperations extends JournalOperations {
   async eraseHistory(key: Key, options: Cancellable = {}): Promise<void> {
     const parts = this.transport.pages("journal.erase", { ...options, key });
     while (!(await parts.next()).done);
-  }
-
-  createToken(definition: TokenScope & { ttl?: Duration; defaultTtl?: Duration } & Cancellable): Promise<NewToken> {
-    return this.#flat("token.create", definition);
-  }
-
-  async tokens(options: Cancellable = {}): Promise<Token[]> {
-    const { tokens } = await this.transport.call("token.list", { ...options });
-    return tokens.map(fromWire);
-  }
-
-  /** Gives a token a new secret. The old one works for `grace`, which is an hour by default. */
-  rotateToken(name: string, options: { grace?: Duration } & Cancellable = {}): Promise<NewToken> {
-    return this.#flat("token.rotate", { ...options, name });
-  }
-
-  revokeToken(name: string, options: Cancellable = {}): Promise<{ name: string }> {
-    return this.#flat("token.revoke", { ...options, name });
-  }
-
-  whoami(options: Cancellable = {}): Promise<Token> {
-    return this.#flat("whoami", { ...options });
   }
 
   ring(options: { key?: Key; arcs?: boolean } & Cancellable = {}): Promise<Ring> {

@@ -19,6 +19,7 @@ export type Code =
   | "too_large"
   | "idempotency_mismatch"
   | "throttled"
+  | "rate_limited"
   | "internal"
   | "unavailable"
   | "outcome_unknown"
@@ -37,7 +38,7 @@ const codesByStatus: Record<number, Code[]> = {
   412: ["condition_failed", "lock_lost"],
   413: ["too_large"],
   422: ["idempotency_mismatch"],
-  429: ["throttled"],
+  429: ["throttled", "rate_limited"],
   503: ["unavailable"],
   504: ["outcome_unknown"],
   507: ["store_full"],
@@ -67,17 +68,20 @@ export class RingKVError extends Error {
   readonly member?: number;
   /** The unique index behind `duplicate`. */
   readonly index?: string;
+  /** After `rate_limited`, the seconds until the caller may write again. */
+  readonly retryAfter?: number;
 
   constructor(
     readonly code: Code,
     message: string,
-    details: { status?: number; current?: Entry; member?: number; index?: string; cause?: unknown } = {},
+    details: Partial<Pick<RingKVError, "status" | "current" | "member" | "index" | "retryAfter" | "cause">> = {},
   ) {
     super(message, details);
     this.status = details.status ?? statusOf(code);
     this.current = details.current;
     this.member = details.member;
     this.index = details.index;
+    this.retryAfter = details.retryAfter;
     Object.defineProperty(this, brand, { value: true });
   }
 

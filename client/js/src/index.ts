@@ -1,15 +1,15 @@
-// The client of ringkv. RingKV is built up in four steps, each with one subject: keys.ts, ranges.ts,
-// journals.ts and admin.ts. They spell their fields through wire.ts and send through transport.ts,
+// The client of ringkv. RingKV is built up in five steps, each with one subject: keys.ts, ranges.ts,
+// journals.ts, admin.ts and access.ts. They spell their fields through wire.ts and send through transport.ts,
 // which holds the table of retries. rate.ts, lock.ts, mirror.ts and the adapters use only those methods.
 
-import { AdminOperations } from "./admin.js";
+import { AccessOperations } from "./access.js";
 import type { Key } from "./bytes.js";
 import { acquire, type Lock, type LockOptions } from "./lock.js";
 import { Mirror, type MirrorOptions } from "./mirror.js";
 import { limit, type Allowance, type LimitOptions } from "./rate.js";
 
 /** A store at one URL. Every method throws a RingKVError when the store refuses or fails. */
-export class RingKV extends AdminOperations {
+export class RingKV extends AccessOperations {
   /** Admits `max` calls in each window, which the first of them opens. It is one request. */
   limit(key: Key, options: LimitOptions): Promise<Allowance> {
     return limit(this, key, options);
@@ -42,17 +42,18 @@ export class RingKV extends AdminOperations {
 
 export { RingKVError, type Code } from "./error.js";
 export type {
-  Health,
-  Index,
-  IndexDefinition,
-  Journal,
-  JournalDefinition,
+  Grant,
+  MintOptions,
   NewToken,
-  Ring,
   Token,
+  TokenDefinition,
   TokenScope,
-} from "./admin.js";
+  TrustDefinition,
+  TrustRule,
+} from "./access.js";
+export type { Health, Index, IndexDefinition, Journal, JournalDefinition, Ring } from "./admin.js";
 export type { Outcome } from "./batch.js";
+export type { TokenSource } from "./bearer.js";
 export type { Counter, Entry, Keyed, Stored } from "./entry.js";
 export type { Following } from "./follow.js";
 export type { Change, ChangesOptions, ChangesPage, HistoryOptions, Point, Reverted } from "./journals.js";

@@ -1,13 +1,14 @@
 // What a client is made with: the caller's settings, checked and completed from the environment.
 
+import { Bearer, type TokenSource } from "./bearer.js";
 import { RingKVError } from "./error.js";
 import { toSeconds, type Duration } from "./time.js";
 
 export interface Settings {
   /** The store's base URL. The default is `KV_URL`, and then http://127.0.0.1:8085. */
   url?: string | URL;
-  /** The default is `KV_TOKEN`. */
-  token?: string;
+  /** The token, or a function that gives it. The default is `KV_TOKEN`. With "", the client sends none. */
+  token?: string | TokenSource;
   /** How often a request may be sent; 6 by default. */
   attempts?: number;
   /** How long one attempt may take; 30 seconds by default. */
@@ -19,7 +20,7 @@ export interface Settings {
 export interface ResolvedSettings {
   /** It does not end in a slash. */
   url: string;
-  token?: string;
+  bearer: Bearer;
   attempts: number;
   /** In seconds. */
   timeout: number;
@@ -32,19 +33,16 @@ const baseUrl = /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i;
 export function resolveSettings(settings: Settings): ResolvedSettings {
   refuseUnknown(settings);
   const url = String(settings.url ?? (variable("KV_URL") || "http://127.0.0.1:8085")).replace(/\/+$/, "");
-  const token = settings.token ?? variable("KV_TOKEN");
+  const token = settings.token ?? variable("KV_TOKEN") ?? "";
   const attempts = settings.attempts ?? 6;
   const timeout = toSeconds("timeout", settings.timeout ?? 30);
   if (!baseUrl.test(url)) {
     throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
   }
-  if (/[^ -~]/.test(token ?? "")) {
-    throw new RingKVError("invalid", "the token holds a line break or another character that a header cannot");
-  }
   if (!(attempts >= 1 && timeout > 0)) {
     throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
   }
-  return { url, token, attempts, timeout, fetch: settings.fetch };
+  return { url, bearer: new Bearer(token, timeout), attempts, timeout, fetch: settings.fetch };
 }
 
 /** A misspelt `url`, or one given in place of the settings, would send the caller's writes to the default store. */

@@ -47,6 +47,14 @@ export async function sleep(seconds: number, signal?: AbortSignal): Promise<void
   for (const cancel of cancels) cancel();
 }
 
+/** Settles as the work does, unless the signal aborts first. The work goes on. */
+export function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = onAbort(signal, () => reject(signal?.reason as Error));
+    void work.then(resolve, reject).finally(cancel);
+  });
+}
+
 /** Runs work with a signal that aborts after the time, or when `outer` does. */
 export async function within<T>(
   seconds: number,

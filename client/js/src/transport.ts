@@ -44,6 +44,7 @@ export function errorFrom(wire: Wire.Error, status?: number): RingKVError {
     status,
     member: wire.member,
     index: wire.index,
+    retryAfter: wire.retry_after,
     current: wire.current && new DecodedEntry(wire.current),
   });
 }
@@ -139,12 +140,27 @@ export class Transport {
     }
   }
 
-  /** Sends a request once. It does not throw. */
+  /** Sends a request, and once more if there is another token for one that was refused. */
   async #attempt(request: Request): Promise<Attempt> {
+    const { bearer } = this.#settings;
+    try {
+      const token = await bearer.current("", request.signal);
+      const first = await this.#sendWith(token, request);
+      if (!hasCode(first.error, "unauthorized")) return first;
+      const renewed = await bearer.current(token, request.signal);
+      return renewed === token ? first : await this.#sendWith(renewed, request);
+    } catch (error) {
+      if (!(error instanceof RingKVError)) throw error;
+      return { error, headers: new Headers() };
+    }
+  }
+
+  /** Sends a request once. It does not throw. */
+  async #sendWith(token: string, request: Request): Promise<Attempt> {
     try {
       await dropStaleConnections();
       return await within(this.#settings.timeout + (request.wait ?? 0), request.signal, async (signal) => {
-        const response = await this.#fetch(request, signal);
+        const response = await this.#fetch(token, request, signal);
         return { ...readReply(response.status, await response.text(), request.effect), headers: response.headers };
       });
     } catch (cause) {
@@ -152,8 +168,8 @@ export class Transport {
     }
   }
 
-  #fetch({ method, path, body, ...request }: Request, signal: AbortSignal): Promise<Response> {
-    const { url, token, fetch: send = fetch } = this.#settings;
+  #fetch(token: string, { method, path, body, ...request }: Request, signal: AbortSignal): Promise<Response> {
+    const { url, fetch: send = fetch } = this.#settings;
     signal.throwIfAborted();
     const headers = { ...request.headers };
     if (token) headers.Authorization = `Bearer ${token}`;

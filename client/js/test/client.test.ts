@@ -79,7 +79,7 @@ test("what would be stored as something else is refused, and nothing is sent", a
   for (const settings of [
     { url: "localhost:8085" },
     { url: "http://a:b@localhost" },
-    { token: "a\n" },
+    { token: "a\nb" },
     { attempts: 0 },
     { timeout: "soon" },
   ]) {

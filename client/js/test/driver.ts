@@ -8,6 +8,7 @@ import {
   RingKVError,
   type Change,
   type Entry,
+  type Grant,
   type Key,
   type Keyed,
   type Lock,
@@ -37,9 +38,12 @@ const failure = (e: RingKVError) => ({
   code: e.code,
   member: e.member,
   index: e.index,
+  retry_after: e.retryAfter,
   current: result(e.current),
 });
 const outcome = ({ data, error }: Outcome) => (error ? failure(error) : { data: result(data) });
+const spellGrant = (grant: Grant) => ({ ...toWire(grant), prefix64: base64(grant.prefix) });
+const spelled = (reply: { grants?: Grant[] }) => toWire({ ...reply, grants: reply.grants?.map(spellGrant) });
 
 const member = (wire: object) => fromWire(wire) as Member;
 
@@ -57,13 +61,14 @@ function methodOf(op: string): string {
 }
 
 /** A method that acts on something by its name takes that first. One that creates takes a whole definition. */
-async function callByName(op: string, fields: { name?: string }): Promise<unknown> {
+async function callByName(op: string, request: { name?: string; grants?: object[] }): Promise<unknown> {
   const method = methodOf(op);
+  const fields = request.grants ? { ...request, grants: request.grants.map(fromWire) } : request;
   const { name, ...options } = fields;
   const parameters = name === undefined || op.endsWith(".create") ? [fields] : [name, options];
   const methods = kv as unknown as Record<string, (...parameters: unknown[]) => Promise<object | object[]>>;
   const reply = await methods[method]!(...parameters);
-  return Array.isArray(reply) ? { [method]: reply.map(toWire) } : toWire(reply);
+  return Array.isArray(reply) ? { [op === "trust.list" ? "rules" : method]: reply.map(spelled) } : spelled(reply);
 }
 
 async function run({ op, ...fields }: Fields): Promise<unknown> {
@@ -71,9 +76,11 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
   const { key, value, ops, count, ...others } = fields;
   const options = others as never;
   switch (op) {
-    case "connect":
-      kv = new RingKV(all);
+    case "connect": {
+      const { tokens, ...settings } = fields as { tokens?: string[] };
+      kv = new RingKV(tokens ? { ...settings, token: () => tokens.shift()! } : settings);
       return {};
+    }
     case "get":
       return result(await kv.get(key, options)) ?? Promise.reject(new RingKVError("not_found", "null"));
     case "put":

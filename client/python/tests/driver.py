@@ -9,7 +9,7 @@ import json
 import sys
 from datetime import datetime
 
-from ringkv import AsyncRingKV, Count, Entry, RingKV, RingKVError, ops
+from ringkv import AsyncRingKV, Count, Entry, Grant, RingKV, RingKVError, ops
 
 # The API's field for a result that the client returns bare.
 WRAPPERS = {
@@ -18,6 +18,7 @@ WRAPPERS = {
     "query_count": "count",
     "history": "changes",
     "purge": "deleted",
+    "trusts": "rules",
 }
 
 
@@ -38,6 +39,8 @@ def arguments(request):
             named[name[:-2]] = base64.b64decode(value)
         elif name == "expires":
             named[name] = datetime.fromisoformat(value.replace("Z", "+00:00"))
+        elif name == "grants":
+            named[name] = [Grant(**arguments(grant)) for grant in value]
         elif name != "op":
             named["if_" if name == "if" else name] = value
     return named
@@ -62,7 +65,7 @@ def spelled(name, value):
 def rebuilt(value):
     """A result of the client's, in the API's JSON."""
     if isinstance(value, RingKVError):
-        details = {"current": value.current, "member": value.member, "index": value.index}
+        details = {name: getattr(value, name) for name in ("current", "member", "index", "retry_after")}
         return {"error": value.message, "code": value.code} | {
             n: rebuilt(v) for n, v in details.items() if v is not None
         }
@@ -75,7 +78,7 @@ def rebuilt(value):
             if field is not None and not name.startswith("_"):
                 fields |= spelled(name, field)
         return fields
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [rebuilt(item) for item in value]
     return value.isoformat() if isinstance(value, datetime) else value
 
@@ -107,6 +110,15 @@ async def first(count, items):
     return [await settled(step(items)) for _ in range(count)]
 
 
+def in_turn(tokens, client_class):
+    """A function of the client's own kind that gives each token once, and then fails."""
+
+    async def next_token():
+        return tokens.pop(0)
+
+    return next_token if client_class is AsyncRingKV else lambda: tokens.pop(0)
+
+
 class Driver:
     def __init__(self, client_class):
         self.client_class = client_class
@@ -119,6 +131,8 @@ class Driver:
             case "connect":
                 if self.kv:
                     await settled(self.kv.close())
+                if "tokens" in named:
+                    named["token"] = in_turn(named.pop("tokens"), self.client_class)
                 self.kv = self.client_class(**named)
             case "lock":
                 blocks = self.client_class is RingKV

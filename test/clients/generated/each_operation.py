@@ -16,10 +16,10 @@ operations = {path.stem: path.parent.name for path in Path("stock/api").glob("*/
 not_run = set(operations)
 
 
-def respond(name, *args, status=200, **named):
+def respond(name, *args, status=200, caller=client, **named):
     not_run.discard(name)
     module = importlib.import_module(f"stock.api.{operations[name]}.{name}")
-    response = module.sync_detailed(*args, client=client, **named)
+    response = module.sync_detailed(*args, client=caller, **named)
     assert response.status_code == status, (name, response)
     return response
 
@@ -123,6 +123,22 @@ def tokens():
     assert run("whoami").access == m.Access.ADMIN
 
 
+def minting():
+    grants = [m.Grant(prefix="u:", access=m.Access.WRITE, max_size=9)]
+    login = run("create_token", m.TokenRequest(name="login", grants=grants, mint="1h", rate=60))
+    minter = AuthenticatedClient(os.environ["KV_URL"], token=login.token)
+    minted = run("mint_token", m.TokenMintRequest(subject="1", grants=grants, ttl=60), caller=minter)
+    assert (minted.name, minted.rate, minted.grants[0].max_size) == ("login/1", 60, 9)
+    assert run("end_token", m.TokenEndRequest(subject="1"), caller=minter).name == "login/1"
+
+
+def trust_rules():
+    grants = [m.Grant(prefix="flags:", access=m.Access.READ)]
+    assert run("create_trust", m.TrustCreateRequest(name="flags", public=True, grants=grants)).public
+    assert [rule.name for rule in run("list_trust_rules").rules] == ["flags"]
+    assert run("drop_trust", m.Named(name="flags")).grants[0].prefix == "flags:"
+
+
 def terraform():
     assert run("lock_state", m.StateLock(id="a"), "tf/s").key == "tf/s.lock"
     assert respond("lock_state", "tf/s", body=m.StateLock(id="b"), status=423).parsed.id == "a"
@@ -151,6 +167,6 @@ def server():
         respond(method + "_console_file", "index.html")
 
 
-for subject in [keys, entries, indexes, journals, tokens, terraform, server]:
+for subject in [keys, entries, indexes, journals, tokens, minting, trust_rules, terraform, server]:
     subject()
 assert not not_run, f"these operations did not run: {sorted(not_run)}"

@@ -51,6 +51,7 @@ type driver struct {
 // own holds the fields of the requests that are not operations.
 type own struct {
 	Op, URL, Token, Key string
+	Tokens              []string
 	Attempts            int
 	Max                 int64
 	Timeout             float64
@@ -79,7 +80,11 @@ func (d *driver) answer(ctx context.Context, request []byte) (any, error) {
 	switch r.Op {
 	case "connect":
 		attempt := &http.Client{Timeout: time.Duration(r.Timeout * float64(time.Second))}
-		d.kv, err = client.New(r.URL, client.Options{Token: r.Token, Attempts: r.Attempts, HTTPClient: attempt})
+		options := client.Options{Token: r.Token, Attempts: r.Attempts, HTTPClient: attempt}
+		if r.Tokens != nil {
+			options.TokenSource = inTurn(r.Tokens)
+		}
+		d.kv, err = client.New(r.URL, options)
 		return object{}, err
 	case "limit":
 		a, err := d.kv.Limit(ctx, r.Key, r.Max, time.Duration(r.Window))
@@ -94,6 +99,18 @@ func (d *driver) answer(ctx context.Context, request []byte) (any, error) {
 		return object{}, <-d.released
 	}
 	return nil, op.Errorf(op.ErrInvalid, "the driver has no request %q", r.Op)
+}
+
+// inTurn gives each token once, and then fails.
+func inTurn(tokens []string) client.TokenFunc {
+	return func(context.Context) (string, error) {
+		if len(tokens) == 0 {
+			return "", errors.New("no token is left")
+		}
+		token := tokens[0]
+		tokens = tokens[1:]
+		return token, nil
+	}
 }
 
 func (d *driver) lock(ctx context.Context, key string, ttl time.Duration) (any, error) {

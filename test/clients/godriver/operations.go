@@ -37,6 +37,9 @@ func (d *driver) operate(ctx context.Context, request []byte) (any, error) {
 		return collect("changes", d.kv.PastChanges(ctx, *o))
 	case *op.Revert:
 		return d.revert(ctx, *o)
+	case *op.TrustList:
+		rules, err := d.kv.Trusts(ctx)
+		return op.TrustRules{Rules: rules}, err
 	case *op.JournalErase:
 		return op.Erased{Key: o.Key}, d.kv.EraseHistory(ctx, o.Key)
 	}

@@ -735,7 +735,7 @@ export interface components {
             "token.end": components["schemas"]["TokenEndRequest"];
             "trust.create": components["schemas"]["TrustCreateRequest"];
             "trust.list": Record<string, never>;
-            "trust.drop": components["schemas"]["TrustDropRequest"];
+            "trust.drop": components["schemas"]["Named"];
             ring: components["schemas"]["RingRequest"];
             maintain: Record<string, never>;
         };
@@ -937,9 +937,6 @@ export interface components {
             /** @description `default_ttl` is for its callers' writes that set no expiry. */
             default_ttl?: components["schemas"]["TTL"];
         };
-        TrustDropRequest: {
-            name: components["schemas"]["Name"];
-        };
         /** @description A rule as it was created. */
         TrustRule: {
             name: components["schemas"]["Name"];
@@ -1083,7 +1080,6 @@ export type Tokens = components['schemas']['Tokens'];
 export type TouchMember = components['schemas']['TouchMember'];
 export type TouchRequest = components['schemas']['TouchRequest'];
 export type TrustCreateRequest = components['schemas']['TrustCreateRequest'];
-export type TrustDropRequest = components['schemas']['TrustDropRequest'];
 export type TrustRule = components['schemas']['TrustRule'];
 export type TrustRules = components['schemas']['TrustRules'];
 export type UploadRequest = components['schemas']['UploadRequest'];

@@ -11,6 +11,7 @@ from . import ops
 from ._async import AsyncLock, AsyncRingKV
 from ._entries import Change, Counter, Entry, Stored
 from ._errors import RingKVError
+from ._grants import Grant
 from ._indexes import Index
 from ._journals import ChangePage, Journal, Refusal, Reverted
 from ._limiter import Limit
@@ -19,6 +20,7 @@ from ._ranges import Count, Page
 from ._server import Health, Maintenance
 from ._sync import Lock, RingKV
 from ._tokens import Token
+from ._trust import TrustRule
 
 __all__ = [
     "AsyncLock",
@@ -28,6 +30,7 @@ __all__ = [
     "Count",
     "Counter",
     "Entry",
+    "Grant",
     "Health",
     "Index",
     "Journal",
@@ -43,5 +46,6 @@ __all__ = [
     "Stored",
     "ThreadMirror",
     "Token",
+    "TrustRule",
     "ops",
 ]

@@ -8,12 +8,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import httpx
 
-from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _watching
+from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _trust, _watching
+from ._bearer import AsyncTokenSource, TokenRequest
 from ._connections import AsyncConnections
 from ._lease import Holder, Lease, acquire
 from ._mirror import ErrorCallback, Mirror, MirrorCallback
 from ._replica import Replica
-from ._sending import Answer, Item, Pause, Plan, Request, Settings, Stream
+from ._sending import Answer, Item, Pause, Plan, Settings, Step, Stream
 from ._wire import Duration, Key
 
 P = ParamSpec("P")
@@ -62,13 +63,14 @@ class AsyncLock(Holder):
 class AsyncRingKV:
     """`RingKV` for asyncio: the same settings and methods, to be awaited or used with `async for`.
 
+    A function that is given as `token` may be async. A plain one is called in a thread.
     Event loops may share it, but an httpx client that is given as `http_client` serves only one.
     """
 
     def __init__(
         self,
         url: str | None = None,
-        token: str | None = None,
+        token: str | AsyncTokenSource | None = None,
         *,
         timeout: Duration = 30,
         attempts: int = 6,
@@ -87,10 +89,12 @@ class AsyncRingKV:
     async def __aexit__(self, *exception: object) -> None:
         await self.close()
 
-    async def _take(self, step: Request | Pause) -> Answer:
+    async def _take(self, step: Step) -> Answer:
         if isinstance(step, Pause):
             await asyncio.sleep(step.seconds)
             return None
+        if isinstance(step, TokenRequest):
+            return await self._settings.bearer.renew_async(step)
         try:
             return await self._connections.send(step)
         except httpx.RequestError as error:
@@ -195,7 +199,12 @@ class AsyncRingKV:
     tokens = _returning(_tokens.tokens)
     rotate_token = _returning(_tokens.rotate_token)
     revoke_token = _returning(_tokens.revoke_token)
+    mint_token = _returning(_tokens.mint_token)
+    end_token = _returning(_tokens.end_token)
     whoami = _returning(_tokens.whoami)
+    create_trust = _returning(_trust.create_trust)
+    trusts = _returning(_trust.trusts)
+    drop_trust = _returning(_trust.drop_trust)
     health = _returning(_server.health)
     ring = _returning(_server.ring)
     maintain = _returning(_server.maintain)

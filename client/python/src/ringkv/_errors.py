@@ -18,7 +18,7 @@ _CODES_BY_STATUS = {
     412: "condition_failed lock_lost",
     413: "too_large",
     422: "idempotency_mismatch",
-    429: "throttled",
+    429: "throttled rate_limited",
     503: "unavailable",
     504: "outcome_unknown",
     507: "store_full",
@@ -32,7 +32,7 @@ class RingKVError(Exception):
     `unavailable` always means that nothing was written, and `outcome_unknown` that it may have been.
     `status` is the reply's or, where there was none, the one that goes with the code. `current` is the
     entry that stood in the way, `member` the place of the member at fault, and `index` the unique index
-    behind `duplicate`.
+    behind `duplicate`. After `rate_limited`, `retry_after` is the seconds until the caller may write again.
     """
 
     def __init__(
@@ -44,6 +44,7 @@ class RingKVError(Exception):
         current: Entry | None = None,
         member: int | None = None,
         index: str | None = None,
+        retry_after: int | None = None,
     ) -> None:
         super().__init__(code, message)
         self.code = code
@@ -52,6 +53,7 @@ class RingKVError(Exception):
         self.current = current
         self.member = member
         self.index = index
+        self.retry_after = retry_after
 
     def __str__(self) -> str:
         return f"{self.message} ({self.code})"
@@ -69,6 +71,7 @@ def read_error(data: "wire.Error", status: int | None = None) -> RingKVError:
         current=entry_if_any(data.get("current")),
         member=data.get("member"),
         index=data.get("index"),
+        retry_after=data.get("retry_after"),
     )
 
 

@@ -1,8 +1,8 @@
 """Plans, and the rule for sending a request again.
 
 A plan is a generator that yields steps and returns its result. Whoever carries it out answers a `Request`
-with the response or with httpx's exception, and a `Pause` with None once it has slept. A stream is a plan
-that also yields an `Item` for each thing that its caller iterates over.
+with the response or with httpx's exception, a `TokenRequest` with a token or an error, and a `Pause` with None
+once it has slept. A stream is a plan that also yields an `Item` for each thing that its caller iterates over.
 """
 
 import json
@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import httpx
 
-from ._errors import ForeignReplyError, RingKVError, after_doubt, is_passing, read_error
+from ._bearer import AsyncTokenSource, Bearer, TokenRequest
+from ._errors import ForeignReplyError, RingKVError, after_doubt, has_code, is_passing, read_error
 from ._generated import operations
 from ._operation import Effect, Operation
 from ._reading import Data, Fields
@@ -36,25 +37,23 @@ _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, http
 @dataclass(frozen=True)
 class Settings:
     url: str
-    token: str = field(repr=False)
+    bearer: Bearer
     timeout: float
     attempts: int
 
     @classmethod
-    def of(cls, url: str | None, token: str | None, timeout: Duration, attempts: int) -> "Settings":
+    def of(cls, url: str | None, token: str | AsyncTokenSource | None, timeout: Duration, attempts: int) -> "Settings":
         """Checks a caller's settings. No message shows the URL or the token, since either may hold a secret."""
         url = (os.environ.get("KV_URL") or _LOCAL_URL) if url is None else url
-        token = (os.environ.get("KV_TOKEN", "") if token is None else token).strip()
+        bearer = Bearer(os.environ.get("KV_TOKEN", "") if token is None else token)
         seconds = to_seconds("timeout", timeout)
         if not _is_base_url(url):
             raise ValueError(
                 "the URL must look like https://host/stage or http://127.0.0.1:8085, with no user or query"
             )
-        if not (token.isascii() and token.isprintable()):
-            raise ValueError("the token holds a character that a header cannot carry, such as a line break")
         if not seconds > 0 or attempts < 1:
             raise ValueError("timeout and attempts must be above zero")
-        return cls(url.rstrip("/"), token, seconds, attempts)
+        return cls(url.rstrip("/"), bearer, seconds, attempts)
 
     def hurried(self, timeout: float, attempts: int) -> "Settings":
         return replace(self, timeout=min(self.timeout, timeout), attempts=min(self.attempts, attempts))
@@ -90,9 +89,10 @@ class Item(Generic[T]):
     value: T
 
 
-Answer = httpx.Response | httpx.RequestError | None
-Plan = Generator[Request | Pause, Answer, T]
-Stream = Generator[Request | Pause | Item[T], Answer, None]
+Step = Request | TokenRequest | Pause
+Answer = httpx.Response | httpx.RequestError | str | RingKVError | None
+Plan = Generator[Step, Answer, T]
+Stream = Generator[Step | Item[T], Answer, None]
 
 
 @dataclass(frozen=True)
@@ -133,15 +133,11 @@ def send(
 ) -> Plan[Reply[Any]]:
     """Returns the first success. A request goes again if it surely did not happen, or if twice does no harm."""
     headers = headers | {"Accept": "*/*"}  # without it, sam local leaves a binary reply in base64
-    if settings.token:
-        headers["Authorization"] = "Bearer " + settings.token
     request = Request(method, settings.url + path, headers, body, settings.timeout)
     in_doubt = False
     attempt = 1
     while True:
-        answer = yield request
-        assert answer is not None
-        outcome = _network_error(answer) if isinstance(answer, Exception) else _read(answer, effect)
+        outcome, retry_after = yield from _attempt(settings, request, effect)
         if not isinstance(outcome, RingKVError):
             return replace(outcome, after_doubt=in_doubt)
         unknown = outcome.code == "outcome_unknown"
@@ -151,9 +147,41 @@ def send(
         again = is_passing(outcome) or (unknown and effect is Effect.WRITES_ONCE)
         if not again or attempt >= settings.attempts:
             raise after_doubt(outcome) if in_doubt else outcome
-        retry_after = answer.headers.get("Retry-After", "") if isinstance(answer, httpx.Response) else ""
         yield rest(attempt, retry_after)
         attempt += 1
+
+
+_Attempt = tuple[Reply[Any] | RingKVError, str]
+"""What came of it, and the reply's Retry-After."""
+
+
+def _attempt(settings: Settings, request: Request, effect: Effect) -> Plan[_Attempt]:
+    """Sends a request, and once more if there is another token for one that was refused."""
+    token = yield from _token(settings, refused="")
+    outcome, retry_after = yield from _send_with(token, request, effect)
+    if isinstance(token, str) and has_code(outcome, "unauthorized"):
+        renewed = yield from _token(settings, refused=token)
+        if renewed != token:
+            return (yield from _send_with(renewed, request, effect))
+    return outcome, retry_after
+
+
+def _token(settings: Settings, refused: str) -> Plan[str | RingKVError]:
+    token = settings.bearer.at_hand(refused)
+    if token is None:
+        return cast(str | RingKVError, (yield TokenRequest(refused, settings.timeout)))
+    return token
+
+
+def _send_with(token: str | RingKVError, request: Request, effect: Effect) -> Plan[_Attempt]:
+    if isinstance(token, RingKVError):
+        return token, ""
+    authorization = {"Authorization": "Bearer " + token} if token else {}
+    answer = yield replace(request, headers=request.headers | authorization)
+    if isinstance(answer, httpx.RequestError):
+        return _network_error(answer), ""
+    assert isinstance(answer, httpx.Response)
+    return _read(answer, effect), answer.headers.get("Retry-After", "")
 
 
 def as_unavailable(error: RingKVError) -> RingKVError:

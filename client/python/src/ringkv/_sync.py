@@ -9,12 +9,13 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import httpx
 
-from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _watching
+from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _trust, _watching
+from ._bearer import TokenRequest, TokenSource
 from ._connections import Connections
 from ._lease import Holder, Lease, acquire
 from ._mirror import ErrorCallback, MirrorCallback, ThreadMirror
 from ._replica import Replica
-from ._sending import Answer, Item, Pause, Plan, Request, Settings, Stream
+from ._sending import Answer, Item, Pause, Plan, Settings, Step, Stream
 from ._wire import Duration, Key
 
 P = ParamSpec("P")
@@ -67,6 +68,9 @@ class Lock(Holder):
 class RingKV:
     """A client of one store, which threads and forks may share. The URL and the token default to KV_URL and KV_TOKEN.
 
+    `token` may be a function. It is called for the first request, before a JWT expires, and once more after a 401.
+    With "", the client sends no token.
+
     A request is sent up to `attempts` times, each of which ends after `timeout` without progress.
     `http_client` is for proxies and certificates of your own. An httpx client is yours to close, and serves
     one process. A function that makes one is called for each connection, and so suits a program that forks.
@@ -75,7 +79,7 @@ class RingKV:
     def __init__(
         self,
         url: str | None = None,
-        token: str | None = None,
+        token: str | TokenSource | None = None,
         *,
         timeout: Duration = 30,
         attempts: int = 6,
@@ -94,11 +98,13 @@ class RingKV:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _take(self, step: Request | Pause, wake: threading.Event | None = None) -> Answer:
+    def _take(self, step: Step, wake: threading.Event | None = None) -> Answer:
         if isinstance(step, Pause):
             sleep = wake.wait if wake else time.sleep
             sleep(step.seconds)
             return None
+        if isinstance(step, TokenRequest):
+            return self._settings.bearer.renew(step)
         try:
             return self._connections.send(step)
         except httpx.RequestError as error:
@@ -199,7 +205,12 @@ class RingKV:
     tokens = _returning(_tokens.tokens)
     rotate_token = _returning(_tokens.rotate_token)
     revoke_token = _returning(_tokens.revoke_token)
+    mint_token = _returning(_tokens.mint_token)
+    end_token = _returning(_tokens.end_token)
     whoami = _returning(_tokens.whoami)
+    create_trust = _returning(_trust.create_trust)
+    trusts = _returning(_trust.trusts)
+    drop_trust = _returning(_trust.drop_trust)
     health = _returning(_server.health)
     ring = _returning(_server.ring)
     maintain = _returning(_server.maintain)

@@ -527,9 +527,6 @@ class TrustCreateRequest(TypedDict):
     rate: NotRequired[int]
     default_ttl: NotRequired[float | str]
 
-class TrustDropRequest(TypedDict):
-    name: str
-
 class TrustRule(TypedDict):
     name: str
     issuer: NotRequired[str]
@@ -703,7 +700,7 @@ Requests = TypedDict(
         "token.end": TokenEndRequest,
         "trust.create": TrustCreateRequest,
         "trust.list": dict[str, Any],
-        "trust.drop": TrustDropRequest,
+        "trust.drop": Named,
         "ring": RingRequest,
         "maintain": dict[str, Any],
     },
