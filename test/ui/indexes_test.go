@@ -4,6 +4,7 @@ package ui
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"testing"
 
@@ -140,7 +141,11 @@ func TestFailedIndexIsMendedAndQueriedThroughALostReply(t *testing.T) {
 		s.put(op.Put{Key: "u:1", Value: `{"f":1}`}, op.Put{Key: "u:2", Value: `{"f":1}`})
 		s.must(s.client.CreateIndex(s.t.Context(), op.IndexCreate{Name: "one", Field: "f", Unique: true}))
 		s.maintain()
-		in.play(in.loseReply)
+		// The first call only learns that the name is taken.
+		in.play(func(w http.ResponseWriter, r *http.Request) {
+			in.play(in.loseReply)
+			in.pass(w, r)
+		})
 		b.click("Indexes", "Edit one", "Unique", "Create index")
 		b.see("may or may not")
 		b.shows("JSON field", "f")
