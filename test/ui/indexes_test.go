@@ -288,3 +288,16 @@ func TestIndexOnANameWithADot(t *testing.T) {
 	b.click(`Read \. as a dot in a name`, "Create index", "Query hits")
 	b.see("site\t5\t")
 }
+
+func TestIndexWithAPatternIsListedAndQueriedWithinAGroup(t *testing.T) {
+	s := serve(t)
+	s.put(op.Put{Key: "t:a:1", Value: `{"f":1}`}, op.Put{Key: "t:b:1", Value: `{"f":1}`})
+	s.index(op.IndexCreate{Name: "i", Pattern: "t:{tenant}:", Field: "f"})
+	b := openConsole(t, s.URL)
+	b.click("Indexes", "Query i")
+	b.see("i\tt:{tenant}:\tf\t")
+	b.seeAlert()
+	b.fill("Within", "t:b:")
+	b.click("Run query")
+	b.matchesAre("t:b:1")
+}

@@ -172,3 +172,12 @@ func TestListShowsARunningGrace(t *testing.T) {
 	b.click("Rotate token", "Done")
 	b.seeNo("Old secret")
 }
+
+func TestListShowsEachGrantOfAToken(t *testing.T) {
+	s := serve(t)
+	s.token(op.TokenCreate{Name: "both", Grants: &op.Grants{{Prefix: "a:", Access: op.AccessRead}, {Prefix: "b:", Access: op.AccessWrite}}})
+	b := openConsole(t, s.URL)
+	b.click("Tokens")
+	b.see("a: read", "b: write")
+	b.hides("(all keys)")
+}

@@ -8,7 +8,7 @@ import { badge, buttonFor, card, el, empty, pathName, row, table } from "./dom.j
 import { allowMissing } from "./errors.js";
 import { indexForm } from "./indexform.js";
 import { poll, update } from "./loading.js";
-import { fingerprintOf, pathsOf, queryForm } from "./query.js";
+import { fingerprintOf, pathsOf, patternOf, queryForm } from "./query.js";
 import { spell } from "./spelling.js";
 
 const HEADINGS = ["Name", "Prefix", "Field", "Kind", "State", "Actions"];
@@ -37,8 +37,11 @@ function adminView() {
    */
   const filled = new Set();
 
-  /** @param {Index} index */
-  const seemsEmpty = (index) => index.state === "ready" && !filled.has(fingerprintOf(index));
+  /**
+   * An index with a pattern can be asked only about one group at a time, so it is never called empty.
+   * @param {Index} index
+   */
+  const seemsEmpty = (index) => index.state === "ready" && !patternOf(index) && !filled.has(fingerprintOf(index));
 
   /** @param {Index} index */
   async function lookInto(index) {
@@ -68,16 +71,18 @@ function adminView() {
   /** @param {Index} index */
   function cellsOf(index) {
     const { name, state } = index;
+    // The form has no box for a pattern.
+    const isEditable = state === "failed" && !patternOf(index);
     const paths = pathsOf(index).map((path) => spell(fromText(path)));
     return [
       name,
-      pathName(bytesOf(index, "prefix")),
+      pathName(patternOf(index) || bytesOf(index, "prefix")),
       el("code", {}, paths.join(", ")),
       kindOf(index),
       el("span", {}, badge(state), " ", index.error, seemsEmpty(index) && EMPTY_INDEX),
       row(
         state === "ready" && buttonFor("Query", name, () => query.choose(name)),
-        state === "failed" && buttonFor("Edit", name, () => creation.recall(index)),
+        isEditable && buttonFor("Edit", name, () => creation.recall(index)),
         buttonFor("Drop", name, () => drop(name), "danger"),
       ),
     ];

@@ -3,11 +3,13 @@
 
 import { call } from "./api.js";
 import { readConditions } from "./bounds.js";
+import { bytesOf } from "./bytes.js";
 import { card, el, fill, input, labelled, muted, notice, options, reveal, row, select, stack } from "./dom.js";
 import { messageOf } from "./errors.js";
 import { form, submitButton } from "./form.js";
 import { clear } from "./loading.js";
 import { showResults } from "./results.js";
+import { base64Of } from "./spelling.js";
 
 // The value of Field is the number of fields before the matched one, or this if the index has no other.
 const ONLY_FIELD = "";
@@ -23,8 +25,16 @@ const TYPES_HINT = '42 and true are a number and a boolean; write "42" for the t
 /** @param {Index} [index] */
 export function pathsOf(index) {
   if (index?.field) return [index.field];
-  // One with escapes is listed with `paths`, however many it has.
+  // One with escapes or a pattern is listed with `paths`, however many it has.
   return index?.fields ?? index?.paths ?? [];
+}
+
+/**
+ * @param {Index} index
+ * @returns {Bytes} "" if it has none
+ */
+export function patternOf(index) {
+  return bytesOf(index, "pattern");
 }
 
 /**
@@ -53,6 +63,7 @@ export function queryForm(definitions) {
   const leadingBoxes = [input(), input(), input()];
   const valueBox = input({ placeholder: "empty for all" });
   const endBox = input();
+  const groupBox = input({ name: "within", placeholder: "only with a pattern: t:acme:user:" });
   const reverseBox = el("input", { type: "checkbox" });
   const valueRow = row();
   const reading = muted();
@@ -88,13 +99,16 @@ export function queryForm(definitions) {
   }
 
   function arrangeValues() {
-    const paths = pathsOf(namedIndex());
+    const index = namedIndex();
+    const paths = pathsOf(index);
+    const mayHaveGroups = !index || patternOf(index) !== "";
     const leading = leadingInUse().map((box, i) => {
       const field = paths[i] ?? `Field ${i + 1}`;
       return labelled(`${field} equals`, box);
     });
     fill(
       valueRow,
+      mayHaveGroups && labelled("Within", groupBox),
       ...leading,
       labelled("Field value", valueBox),
       matchBox.value === "range" && labelled("Before", endBox),
@@ -128,7 +142,8 @@ export function queryForm(definitions) {
       );
     }
 
-    const fields = { index: indexBox.value.trim(), reverse: reverseBox.checked };
+    const within64 = groupBox.isConnected && groupBox.value ? base64Of(groupBox) : undefined;
+    const fields = { index: indexBox.value.trim(), within64, reverse: reverseBox.checked };
     const { fields: rawFields, isExact } = conditions();
     queried = { name: fields.index, fingerprint: fingerprintOf(index) };
     showResults(results, {
@@ -148,7 +163,7 @@ export function queryForm(definitions) {
     if (name !== indexBox.value) {
       element.reset();
       // These may be out of the form just now.
-      for (const box of [...leadingBoxes, endBox]) box.value = "";
+      for (const box of [groupBox, ...leadingBoxes, endBox]) box.value = "";
       indexBox.value = name;
       arrangeFields();
     }

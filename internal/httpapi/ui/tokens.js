@@ -51,6 +51,16 @@ function showSecret({ name, token: secret }) {
   dialog.classList.add("held");
 }
 
+/**
+ * Shows the keys that a token reaches: its prefix, or that of each of its grants.
+ * @param {Token} token
+ */
+function reachOf(token) {
+  const grants = token.grants ?? [];
+  if (grants.length <= 1) return pathName(bytesOf(grants[0] ?? token, "prefix"));
+  return el("div", {}, ...grants.map((grant) => el("div", {}, pathName(bytesOf(grant, "prefix")), ` ${grant.access}`)));
+}
+
 /** @param {() => unknown} refresh */
 function createForm(refresh) {
   const name = input({ required: true, placeholder: "web-app" });
@@ -137,7 +147,7 @@ export function tokensView(rights) {
     return [
       name,
       token.access,
-      pathName(bytesOf(token, "prefix")),
+      reachOf(token),
       el("span", {}, countdown(token.expires, refresh), grace),
       token.default_ttl ? duration(token.default_ttl) : "never",
       row(rotateButton, revokeButton),
