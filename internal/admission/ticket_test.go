@@ -70,3 +70,29 @@ func TestReleaseGivesBackWhateverATicketHolds(t *testing.T) {
 		}
 	}
 }
+
+func TestSlowTransfersHoldUpNoSmallRequest(t *testing.T) {
+	g, limits := New(t.Context(), 8192), LimitsFor(8192)
+	transfer := func(identity string) error {
+		ticket := arrived(t, g, identity)
+		if err := ticket.Start(t.Context(), op.Profile{}); err != nil {
+			t.Fatal(err)
+		}
+		err := ticket.Transfer()
+		if err != nil {
+			ticket.Release()
+		}
+		return err
+	}
+	for range limits.IdentityTransfers {
+		if err := transfer("slow"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if transfer("slow") == nil || transfer("other") != nil {
+		t.Error("an identity's share of the transfers does not hold")
+	}
+	if g.Usage().Requests != 0 || !g.reads.TryAcquire(maxRunning) {
+		t.Errorf("the transfers hold %+v, or a read's turn", g.Usage())
+	}
+}

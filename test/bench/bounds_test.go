@@ -46,6 +46,10 @@ var bounds = map[string]bound{
 	"GET, disk, a million keys":        atLeast(0.7),
 	"Synced PUT, disk, a million keys": atLeast(0.7),
 
+	"PUT of 1 GiB, disk":                       atLeast(0.7),
+	"GET of 1 GiB, disk":                       atLeast(0.7),
+	"Memory added by eight transfers of 1 GiB": atMost(100),
+
 	"A page of 100 among a million keys, memory":           atMost(2),
 	"A page of 100 among a million keys, disk":             atMost(2),
 	"A page of 100, 30 s after a million keys are purged":  atMost(3),

@@ -47,7 +47,8 @@ func testLimits(_ *testing.T, c client) {
 
 	c.put("/big", "v", meta(1025)).fails(413, "too_large", "meta")
 	c.put("/big", "v", "Content-Type: a/"+fill(255)).fails(413, "too_large", "type")
-	c.put("/big", fill(maxValue+1), binary).fails(413, "too_large", "value", "4 MiB")
+	c.op("put", `{"key":"big","value":"`+fill(maxValue+1)+`"}`).fails(413, "too_large", "value", "4 MiB")
+	c.op("upload", `{"key":"big","size":1073741825}`).fails(413, "too_large", "1 GiB")
 	c.op("put", `{"key":"big","value":"v"}`+strings.Repeat(" ", maxValue+64<<10)).fails(413, "too_large", "body")
 	c.lacks("big")
 }

@@ -180,7 +180,7 @@ func testGoErrors(t *testing.T, kv, stranger *goclient.Client) {
 		op.ErrOutOfRange:          errorOf(kv.Incr(ctx, op.Incr{Key: "go:count", Max: new(int64(0))})),
 		op.ErrIdempotencyMismatch: errorOf(kv.Put(ctx, op.Put{Key: key, Value: "other", IdempotencyKey: key})),
 		op.ErrInvalid:             errorOf(kv.List(ctx, op.List{Cursor: "damaged"})),
-		op.ErrTooLarge:            errorOf(kv.Put(ctx, op.Put{Key: key, Value: strings.Repeat("x", op.MaxValue+1)})),
+		op.ErrTooLarge:            errorOf(kv.Put(ctx, op.Put{Key: strings.Repeat("x", op.MaxKey+1)})),
 		op.ErrUnauthorized:        errorOf(stranger.Get(ctx, op.Get{Key: key})),
 	} {
 		if !errors.Is(err, want) {

@@ -49,7 +49,7 @@ func (w wire) reply() reply {
 
 func TestServeRefusesBrokenRequests(t *testing.T) {
 	t.Parallel()
-	server := rig.Serve(t)
+	server := rig.Serve(t, inMemory)
 
 	// The last chunk never comes, so only the limit can end this request.
 	endless := beginPut(t, server, "/broken", "Transfer-Encoding: chunked")

@@ -110,6 +110,16 @@ func TestBucketIsPrivateAndKeepsWhatARestoreNeeds(t *testing.T) {
 	})
 }
 
+func TestBucketTakesBrowsersOnlyFromCorsOrigins(t *testing.T) {
+	readTemplate(t).has(t, "Resources.Bucket.Properties.CorsConfiguration.!If", map[string]string{
+		"0": "HasCorsOrigins",
+		"1.CorsRules.0.AllowedOrigins.!Split.1.!Join.1.!Split.1.!Ref": "CorsOrigins",
+		"1.CorsRules.0.AllowedMethods.0":                              "GET",
+		"1.CorsRules.0.AllowedMethods.1":                              "PUT",
+		"2.!Ref":                                                      "AWS::NoValue",
+	})
+}
+
 func TestMemoryCreatesNoStorage(t *testing.T) {
 	readTemplate(t).has(t, "Conditions", map[string]string{
 		"UsesStorage.!Not.0.!Equals.0.!Ref": "Store",

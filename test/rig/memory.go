@@ -3,6 +3,7 @@ package rig
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -11,11 +12,22 @@ import (
 func (l *Lambda) PeakMiB(t testing.TB) int {
 	t.Helper()
 	pid, _ := os.ReadFile(l.pidFile)
-	status, err := os.ReadFile("/proc/" + strings.TrimSpace(string(pid)) + "/status")
+	return peakMiB(t, strings.TrimSpace(string(pid)))
+}
+
+// PeakMiB is the same for a process.
+func (p *Process) PeakMiB(t testing.TB) int {
+	t.Helper()
+	return peakMiB(t, strconv.Itoa(p.cmd.Process.Pid))
+}
+
+func peakMiB(t testing.TB, pid string) int {
+	t.Helper()
+	status, err := os.ReadFile("/proc/" + pid + "/status")
 	_, line, _ := strings.Cut(string(status), "VmHWM:")
 	var kibibytes int
 	if _, _ = fmt.Sscan(line, &kibibytes); kibibytes == 0 {
-		t.Fatalf("/proc shows no memory for the function (%v)", err)
+		t.Fatalf("/proc shows no memory for process %s (%v)", pid, err)
 	}
 	return kibibytes >> 10
 }
