@@ -84,6 +84,9 @@ func (d drawer) draws() map[string]func() request {
 	route("POST DELETE LOCK UNLOCK", "/_/terraform/lock/{key}", d.terraformLock)
 	route("GET HEAD", "/_/metrics", func(string) request { return request{target: "/_/metrics", want: only(d.may("", toRead))} })
 	route("GET", "/_/snapshot", func(string) request { return request{target: "/_/snapshot", want: only(d.admin)} })
+	route("GET PUT", "/_/object", func(string) request { // only its own signature opens it, whatever the token
+		return request{target: "/_/object?permit=" + d.key(), want: http.StatusForbidden, needsNoToken: true}
+	})
 	for _, path := range []string{"/_/health", "/_/openapi.yaml", "/_/ui", "/_/ui/", "/_/ui/{file}"} {
 		route("GET HEAD", path, func(string) request {
 			return request{target: strings.Replace(path, "{file}", "index.html", 1), needsNoToken: true}
@@ -103,6 +106,7 @@ func (d drawer) operations() map[string]func() request {
 		"history":    d.history,
 		"changes":    d.changes,
 		"revert":     d.revert,
+		"upload":     d.upload,
 		"ring":       d.ring,
 		"whoami":     func() request { return request{fields: object{}} },
 		"token.mint": d.mint,
@@ -176,6 +180,7 @@ func (d drawer) member(kind string) request {
 	switch kind {
 	case "get":
 		r = d.onKey(key, toRead)
+		fields["urls"] = d.oneIn(2)
 	case "check":
 		r = d.onKey(key, toRead)
 		r.public = false
@@ -207,6 +212,11 @@ func (d drawer) alone(kind string) request {
 	case kind == "put" && d.oneIn(2):
 		r = d.putOf(key)
 		r.fields = object{"key": key, "value": r.body}
+	case kind == "put" && d.oneIn(3):
+		r.fields = object{"key": key, "upload": strings.Repeat("0", 32)}
+		if r.want == allowed {
+			r.want = http.StatusBadRequest // there is no such upload
+		}
 	case kind != "get" && kind != "check":
 		d.perhapsOnce(&r)
 	}
@@ -263,6 +273,7 @@ func (d drawer) count() request {
 func (d drawer) list() request {
 	r := d.count()
 	maps.Copy(r.fields, object{"limit": pick(d.dice, 1, 2, 100), "reverse": d.oneIn(2), "values": d.oneIn(2)})
+	r.fields["urls"] = r.fields["values"] == true && d.oneIn(2)
 	r.public = d.may(r.fields["prefix"].(string), toRead)
 	r.borrows = !d.anonymous && d.oneIn(4)
 	return r
@@ -324,6 +335,16 @@ func (d drawer) changes() request {
 
 func (d drawer) revert() request {
 	return d.inJournal(toRevert, object{"to": 1 + d.IntN(len(allKeys)), "dry_run": d.oneIn(2)})
+}
+
+// upload is past every drawn max_size, and past what the memory store takes from the admin.
+func (d drawer) upload() request {
+	key := d.key()
+	r := request{fields: object{"key": key, "size": op.MaxValue + 1}, want: http.StatusForbidden}
+	if d.may(key, toWrite) {
+		r.want = http.StatusRequestEntityTooLarge
+	}
+	return r
 }
 
 func (d drawer) ring() request {
