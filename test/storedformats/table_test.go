@@ -17,7 +17,11 @@ import (
 type dump struct {
 	Table   dynamodb.CreateTableInput
 	Items   []map[string]attribute
-	Objects []struct{ Key, VersionID, Body string }
+	Objects []struct {
+		Key, VersionID, Body string
+		// Zeros is the number of zero bytes after Body, which keeps a large value's sample small.
+		Zeros int
+	}
 }
 
 // An attribute is in DynamoDB JSON.
@@ -45,7 +49,8 @@ func (d dump) load(t *testing.T, e *rig.Emulator) rig.Table {
 	must(t, err)
 	versions := map[string]*string{}
 	for _, o := range d.Objects {
-		out, err := objects.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &table.Bucket, Key: &o.Key, Body: strings.NewReader(o.Body)})
+		body := strings.NewReader(o.Body + strings.Repeat("\x00", o.Zeros))
+		out, err := objects.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &table.Bucket, Key: &o.Key, Body: body})
 		must(t, err)
 		versions[o.VersionID] = out.VersionId
 	}
