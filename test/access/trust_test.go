@@ -32,6 +32,8 @@ type issuer struct {
 	down atomic.Bool
 	// fetches counts the requests for its document, and requests all.
 	fetches, requests atomic.Int64
+	// duringFetch, if set, runs once before the next answer.
+	duringFetch atomic.Pointer[func()]
 }
 
 func newIssuer(c caller) *issuer {
@@ -39,6 +41,9 @@ func newIssuer(c caller) *issuer {
 	id.rotate()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id.requests.Add(1)
+		if do := id.duringFetch.Swap(nil); do != nil {
+			(*do)()
+		}
 		if r.URL.Path != "/keys" {
 			id.fetches.Add(1)
 		}
@@ -103,12 +108,13 @@ func TestARuleMustSayWhomItIsFor(t *testing.T) {
 		`"issuer":"https://gitlab.com","claims":{"aud":"a"},"any_subject":true,` + inline + grants:                 "project_id",
 		`"issuer":"https://token.actions.githubusercontent.com","claims":{"aud":"a","ref":"b"},` + inline + grants: "repository_id",
 		anyone + grants: "cannot fetch",
-		anyone + `"jwks":{"keys":[{"kty":"oct","k":"c2VjcmV0"}]},` + grants: "symmetric",
-		anyone + `"grants":[{"prefix":"{sub}:","access":"read"}]`:           "literal",
-		anyone + `"grants":[{"prefix":"a:{sub}","access":"read"}]`:          "delimiter",
-		`"public":true,"grants":[{"prefix":"","access":"read"}]`:            "not empty",
-		`"public":true,"grants":[{"prefix":"a","access":"write"}]`:          "read",
-		`"public":true,"rate":1,` + grants:                                  "only",
+		anyone + `"jwks":{"keys":[{"kty":"oct","k":"c2VjcmV0"}]},` + grants:                   "symmetric",
+		anyone + strings.Replace(inline, "[", `[{"kty":"newer","d":"c2VjcmV0"},`, 1) + grants: "private",
+		anyone + `"grants":[{"prefix":"{sub}:","access":"read"}]`:                             "literal",
+		anyone + `"grants":[{"prefix":"a:{sub}","access":"read"}]`:                            "delimiter",
+		`"public":true,"grants":[{"prefix":"","access":"read"}]`:                              "not empty",
+		`"public":true,"grants":[{"prefix":"a","access":"write"}]`:                            "read",
+		`"public":true,"rate":1,` + grants:                                                    "only",
 	} {
 		admin.says(admin.post(400, "trust.create", `{"name":"r",`+fields+"}"), cause)
 	}
@@ -130,6 +136,15 @@ func TestRulesAndTokensShareTheirNames(t *testing.T) {
 		admin.post(200, "trust.create", strings.Replace(publicFlags, "flags", fmt.Sprint("rule-", i), 1))
 	}
 	admin.post(413, "trust.create", strings.Replace(publicFlags, "flags", "one-more", 1))
+}
+
+func TestARuleThatIsCreatedTwiceAtOnceSucceedsBothTimes(t *testing.T) {
+	admin := newStore(t)
+	id := newIssuer(admin)
+	other := admin.elsewhere()
+	id.duringFetch.Store(new(func() { other.post(200, "trust.create", id.rule(users)) }))
+	admin.post(200, "trust.create", id.rule(users))
+	site.Same(admin.Site, "the rules", strings.Count(admin.post(200, "trust.list", ""), `"name":"users"`), 1)
 }
 
 func TestAJWTGetsTheGrantsOfTheRuleThatDecides(t *testing.T) {

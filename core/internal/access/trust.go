@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -24,37 +25,52 @@ func (a *Authority) CreateRule(ctx context.Context, o *op.TrustCreate) (*op.Trus
 	if err != nil {
 		return nil, err
 	}
-	// All that can refuse the rule comes before the store's format rises.
-	existing, err := a.readRules(ctx, a.newLookup(nil))
-	if err != nil {
-		return nil, err
-	}
-	if repeated, err := existing.admits(rule); repeated || err != nil {
+	if repeated, err := a.admits(ctx, rule); repeated || err != nil {
 		return &rule.Rule, err
 	}
-	var fetched issuer.KeySet
-	if rule.fetchesKeys() {
-		if fetched, err = issuer.Fetch(ctx, o.Issuer); err != nil {
-			return nil, op.Errorf(op.ErrInvalid, "cannot fetch the issuer's keys: %v", err)
+	err = a.addRule(ctx, rule)
+	if errors.Is(err, op.ErrExists) { // a repeat of this request may have overtaken it
+		if repeated, _ := a.admits(ctx, rule); repeated {
+			err = nil
 		}
 	}
-	if err := a.prepareFormat3Name(ctx, o.Name); err != nil {
-		return nil, err
+	return &rule.Rule, err
+}
+
+// admits is storedTrust.admits on the rules as they are now.
+func (a *Authority) admits(ctx context.Context, rule storedRule) (repeated bool, err error) {
+	existing, err := a.readRules(ctx, a.newLookup(nil))
+	if err != nil {
+		return false, err
+	}
+	return existing.admits(rule)
+}
+
+// addRule does all that can refuse a rule before the store's format rises.
+func (a *Authority) addRule(ctx context.Context, rule storedRule) (err error) {
+	var fetched issuer.KeySet
+	if rule.fetchesKeys() {
+		if fetched, err = issuer.Fetch(ctx, rule.Rule.Issuer); err != nil {
+			return op.Errorf(op.ErrInvalid, "cannot fetch the issuer's keys: %v", err)
+		}
+	}
+	if err := a.prepareFormat3Name(ctx, rule.Rule.Name); err != nil {
+		return err
 	}
 
 	defer a.accepted.forgetAll() // the new rule may decide on a JWT that another has let in
-	return &rule.Rule, a.editTrust(ctx, func(d *routed.Draft, stored *storedTrust) (bool, error) {
+	return a.editTrust(ctx, func(d *routed.Draft, stored *storedTrust) (bool, error) {
 		if repeated, err := stored.admits(rule); repeated || err != nil {
 			return false, err
 		}
-		name, err := freeName(ctx, d, o.Name)
+		name, err := freeName(ctx, d, rule.Rule.Name)
 		if err != nil {
 			return false, err
 		}
 		name.Write(storedName{RuleID: rule.ID}.entry(d))
 		stored.Rules = append(stored.Rules, rule)
 		if rule.fetchesKeys() {
-			stored.setKeys(o.Issuer, fetched, d.Now)
+			stored.setKeys(rule.Rule.Issuer, fetched, d.Now)
 		}
 		return true, nil
 	})

@@ -40,12 +40,12 @@ func ParseKeys(text []byte) (KeySet, error) {
 	}
 	var set KeySet
 	for _, raw := range given.Keys {
+		if holdsSecret(raw) {
+			return KeySet{}, errors.New("holds a private or symmetric key; give public keys alone")
+		}
 		var key jose.JSONWebKey
 		if key.UnmarshalJSON(raw) != nil { // a key of a newer kind must not spoil the others
 			continue
-		}
-		if !key.IsPublic() {
-			return KeySet{}, errors.New("holds a private or symmetric key; give public keys alone")
 		}
 		if canVerify(key) {
 			set.Keys = append(set.Keys, jose.JSONWebKey{Key: key.Key, KeyID: key.KeyID, Algorithm: key.Algorithm})
@@ -60,11 +60,18 @@ func ParseKeys(text []byte) (KeySet, error) {
 	return set, nil
 }
 
+// holdsSecret looks at a key's fields, since a rule would also store and show a key that go-jose cannot read.
+func holdsSecret(key json.RawMessage) bool {
+	var fields map[string]json.RawMessage
+	_ = json.Unmarshal(key, &fields) // what is no object has no fields
+	return fields["d"] != nil || fields["k"] != nil || fields["priv"] != nil
+}
+
 func canVerify(key jose.JSONWebKey) bool {
 	if public, isRSA := key.Key.(*rsa.PublicKey); isRSA && public.N.BitLen() < minRSABits {
 		return false
 	}
-	return key.Valid() && key.Use != "enc"
+	return key.Valid() && key.IsPublic() && key.Use != "enc"
 }
 
 // Verify returns nil if one of the keys has signed the JWT. It uses no key or address that the JWT carries.
