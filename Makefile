@@ -158,19 +158,28 @@ deploy: need-go ## Run ringkv deploy on this clone (STACK=, NODES=, ARCH=, PARAM
 destroy: need-go ## Run ringkv destroy, which keeps the data (STACK=, ARGS=--yes)
 	$(RELEASE_ENV) go run ./cmd/ringkv destroy --stack '$(STACK)' $(ARGS)
 
-# These tests only drive built programs, which the race detector cannot see into.
+# With RACE=1, every test still runs in full. The detector watches the suites that hold the code in
+# their own process, and the product's own tests with -short, which there shortens the long loops.
+# It cannot see into the built programs that PROGRAM_TESTS drive.
+PRODUCT       := $(addsuffix /...,./client ./cmd ./core ./functions ./internal ./ring ./store)
 PROGRAM_TESTS := architecture blackbox cli durability manual operating transfer
-RACE_PACKAGES  = $(filter-out $(addprefix %/test/,$(PROGRAM_TESTS)),$(shell go list ./...))
+SUITES         = $(filter-out $(addprefix %/test/,$(PROGRAM_TESTS)),$(shell go list ./test/...))
+RACE_TEST     := CGO_ENABLED=1 go test -race -vet=off -timeout 30m
+# A plain make test leaves out these exhaustive runs. With LONG=1, RACE=1 or any ARGS, it does not.
+LONG_TESTS := AChangeSurvivesAFailure|DiskGrowsAndShrinksThroughKills|ASteadyWriterStarves|ARevertOfShiftedPositions
+LONG_TESTS := $(LONG_TESTS)|^TestLargestValue$$|^TestTransactions$$/dynamodb/RepeatedIncrements|^TestManagerEqualsAMap$$/dynamodb
+SKIP_LONG  = $(if $(filter-out 0,$(LONG))$(ARGS),,-skip '$(LONG_TESTS)')
 # One package more than there are cores, since some tests mostly wait.
 PACKAGES_AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
-test: need-go $(RIE) $(MINISTACK) ## Run the tests that need only Go and Python (RACE=1 adds the race detector)
+test: need-go $(RIE) $(MINISTACK) ## Run the tests that need only Go and Python (LONG=1 adds the longest, RACE=1 those and the race detector)
 ifeq ($(filter-out 0,$(RACE)),)
-	$(TEST_ENV) $(GO_TEST) -p $(PACKAGES_AT_ONCE) $(ARGS) ./...
+	$(TEST_ENV) $(GO_TEST) -p $(PACKAGES_AT_ONCE) $(SKIP_LONG) $(ARGS) ./...
 else
 	@failed=0; \
-	$(TEST_ENV) go test -race -vet=off -timeout 30m $(ARGS) $(RACE_PACKAGES) || failed=1; \
-	$(TEST_ENV) $(GO_TEST) $(ARGS) $(addprefix ./test/,$(PROGRAM_TESTS)) || failed=1; \
+	$(TEST_ENV) $(GO_TEST) $(ARGS) $(PRODUCT) $(addprefix ./test/,$(PROGRAM_TESTS)) || failed=1; \
+	$(TEST_ENV) $(RACE_TEST) -short $(ARGS) $(PRODUCT) || failed=1; \
+	$(TEST_ENV) $(RACE_TEST) $(ARGS) $(SUITES) || failed=1; \
 	exit $$failed
 endif
 

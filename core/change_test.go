@@ -9,6 +9,7 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/test/history"
+	"github.com/ringkv/ringkv/test/site"
 )
 
 func forEachPlan(t *testing.T, test func(*testing.T, plan)) {
@@ -28,11 +29,14 @@ func forEachPlan(t *testing.T, test func(*testing.T, plan)) {
 	}
 }
 
+// stride is how far apart the calls or steps are that a test tries. Only -short passes any over.
+func stride() int { return site.Size(1, 11) }
+
 // atEveryCall makes the change once per call of the maintainers that picks accepts, and
 // has disturb handle that call. Runs are alike up to there, so no call is passed over.
 func atEveryCall(t *testing.T, picks func(storeCall) bool, disturb func(f *fleet, who int, c storeCall) error) {
 	forEachPlan(t, func(t *testing.T, p plan) {
-		for target := 1; ; target++ {
+		for target := 1; ; target += stride() {
 			f, calls := newFleet(t, p), 0
 			f.disturb = func(who int, c storeCall) error {
 				if picks(c) {
@@ -49,7 +53,7 @@ func atEveryCall(t *testing.T, picks func(storeCall) bool, disturb func(f *fleet
 				t.Fatal("the change made no call to disturb")
 			}
 			if calls < target {
-				t.Logf("disturbed each of %d calls", calls)
+				t.Logf("the change makes %d such calls", calls)
 				return
 			}
 		}
@@ -89,7 +93,7 @@ func TestAMaintainerFrozenAsItTakesAStepDoesNotShortenIt(t *testing.T) {
 
 func TestTwoMaintainersMayOvertakeEachOther(t *testing.T) {
 	forEachPlan(t, func(t *testing.T, p plan) {
-		for period := 1; period <= 7; period++ {
+		for period := 1; period <= site.Size(7, 2); period++ {
 			f, calls := newFleet(t, p), 0
 			f.begin()
 			f.disturb = func(who int, c storeCall) error {
@@ -114,7 +118,7 @@ func TestARequestFrozenPastItsLeaseFollowsTheNewLayout(t *testing.T) {
 	}
 	forEachPlan(t, func(t *testing.T, p plan) {
 		for name, request := range requests {
-			for step, over := 0, false; !over; step++ {
+			for step, over := 0, false; !over; step += stride() {
 				f := newFleet(t, p)
 				key := f.newKey()
 				f.put(f.behind, op.Put{Key: key})

@@ -25,7 +25,7 @@ import (
 // that is slow in some ways and has a fault that never heals, and demands that every call gets
 // further, until the work ends or fails with its cause.
 
-var livenessSeeds = flag.Uint64("liveness.seeds", 24, "how many stores each simulation draws")
+var livenessSeeds = flag.Int("liveness.seeds", 24, "how many stores each simulation draws")
 
 // A simulation is a site on a slowTable, whose clock is that of a synctest bubble.
 type simulation struct {
@@ -43,11 +43,11 @@ func pick[T any](s *simulation, choices ...T) T { return choices[s.random.IntN(l
 
 func simulate(t *testing.T, run func(*simulation)) {
 	t.Parallel()
-	for seed := range *livenessSeeds {
+	for seed := range site.Size(*livenessSeeds, 6) {
 		t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				table := newSlowTable(t)
-				s := &simulation{Site: site.New(t, table, core.WithClock(time.Now)), random: rand.New(rand.NewPCG(seed, 0)), table: table, nodes: site.Nodes()}
+				s := &simulation{Site: site.New(t, table, core.WithClock(time.Now)), random: rand.New(rand.NewPCG(uint64(seed), 0)), table: table, nodes: site.Nodes()}
 				run(s)
 			})
 		})
@@ -251,7 +251,9 @@ func TestEveryRedeliveredBatchEnds(t *testing.T) {
 	})
 }
 
-func TestAKeyWhoseObjectIsLostCanBeReplaced(t *testing.T) {
+func TestAKeyWhoseObjectIsLostCanBeReplaced(t *testing.T) { synctest.Test(t, replaceLostObjects) }
+
+func replaceLostObjects(t *testing.T) {
 	for _, write := range []op.Op{
 		&op.Put{Key: "k", Value: `{"n":1}`}, &op.Delete{Key: "k"}, &op.Purge{All: true}, &op.Batch{Ops: []op.Member{&op.Delete{Key: "k"}, &op.Delete{Key: "j"}}},
 	} {

@@ -136,6 +136,9 @@ func TestServe(t *testing.T) {
 	for _, engine := range []string{"memory", "disk", "dynamodb"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
+			if testing.Short() && engine != "memory" {
+				t.Skip("-short runs the suite on one front")
+			}
 			settings := []string{"KV_STORE=" + engine}
 			if engine == "dynamodb" {
 				settings = onJournaledTable(t)

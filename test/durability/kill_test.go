@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/ringkv/ringkv/test/rig"
+	"github.com/ringkv/ringkv/test/site"
 )
 
 func TestKillsUnderLoadLoseNoAcknowledgedWrite(t *testing.T) {
-	const kills, writers, keysEach, mostWrites = 20, 8, 60, 20_000
+	const writers, keysEach, mostWrites = 8, 60, 20_000
 	settings, l := onDisk(t.TempDir()), newLedger()
-	for kill := range kills {
+	for kill := range site.Size(20, 2) {
 		s := rig.Serve(t, settings...)
 		l.audit(t, s)
 		enough := l.count() + 200 + 10*kill

@@ -44,8 +44,8 @@ func Start(t testing.TB, upstreamURL string) *Proxy {
 	life, end := context.WithCancel(context.Background())
 	p := &Proxy{
 		t: t, upstream: upstreamURL, life: life, random: rand.New(rand.NewPCG(0, 0)),
-		// A kept connection that the emulator closes would be a fault that nobody asked for.
-		transport: &http.Transport{DisableCompression: true, DisableKeepAlives: true},
+		// A kept connection that the emulator closes would be a fault that nobody asked for, so this end closes first.
+		transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 128, IdleConnTimeout: 10 * time.Second},
 	}
 	p.transactions.holders = map[string]*transaction{}
 	p.transactions.byToken = map[string]*transaction{}
@@ -54,6 +54,7 @@ func Start(t testing.TB, upstreamURL string) *Proxy {
 	t.Cleanup(func() {
 		end()
 		server.Close()
+		p.transport.CloseIdleConnections()
 	})
 	return p
 }

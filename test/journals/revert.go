@@ -149,7 +149,7 @@ func revertPurge(s *site.Site) {
 	s.Do(&op.IndexCreate{Name: "team", Prefix: "f:", Field: "team", Clustered: true})
 	start(s, "f:", 0)
 	var keys []string
-	members := puts("f:", sized(s, 10_000, 30), "")
+	members := puts("f:", sized(s, site.Size(10_000, 300), 30), "")
 	for i, member := range members {
 		p := member.(*op.Put)
 		p.Value, p.Type, p.Meta = fmt.Sprintf(`{"id":%d,"team":%d}`, -i, i%7), fmt.Sprint("type/", i%3), fmt.Appendf(nil, `{"n":%d}`, i)

@@ -74,6 +74,9 @@ func TestARevertGivesUniqueValuesBackToDeletedKeys(t *testing.T) {
 
 // Each key takes its neighbour's position, so the keys can be restored in one order only.
 func TestARevertOfShiftedPositionsIsLinear(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reverts three chains of 2,500 keys")
+	}
 	for name, reorder := range map[string]func([]int){
 		"ascending":  func([]int) {},
 		"descending": slices.Reverse[[]int],

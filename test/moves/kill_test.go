@@ -32,6 +32,9 @@ func storedStep(s *site.Site) string {
 }
 
 func TestDiskGrowsAndShrinksThroughKills(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it restarts a server again and again")
+	}
 	t.Parallel()
 	const stable = 60_000 // enough to keep the mover busy until it is killed
 	dir := t.TempDir()

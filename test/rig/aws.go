@@ -3,6 +3,7 @@ package rig
 import (
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
@@ -18,6 +19,9 @@ func AWSConfig(endpoint string) aws.Config {
 	}
 }
 
+// transport keeps a connection for each of many racing clients, where the default keeps two.
+var transport = &http.Transport{MaxIdleConnsPerHost: 128, IdleConnTimeout: 10 * time.Second}
+
 // plainBodies hides a request body's WriteTo, which fails once the SDK has closed it. After a
 // quick reply net/http would drop the connection for that, and the SDK would repeat the call.
 type plainBodies struct{}
@@ -26,5 +30,5 @@ func (plainBodies) Do(r *http.Request) (*http.Response, error) {
 	if r.ContentLength != 0 {
 		r.Body = struct{ io.ReadCloser }{r.Body}
 	}
-	return http.DefaultTransport.RoundTrip(r)
+	return transport.RoundTrip(r)
 }

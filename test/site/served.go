@@ -22,8 +22,12 @@ type Served struct {
 }
 
 // Serve starts the built server, on memory unless the settings name another engine.
+// With -short, which leaves the built program to the black-box suite, the test is skipped.
 func Serve(t *testing.T, settings ...string) *Site {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("this test runs the built program")
+	}
 	base := []string{"KV_STORE=memory", fmt.Sprintf("KV_ADMIN_TOKEN_SHA256=%x", sha256.Sum256([]byte(AdminToken)))}
 	s := &Site{T: t, Served: Served{Server: rig.Serve(t, append(base, settings...)...), Token: AdminToken}}
 	var err error

@@ -41,6 +41,9 @@ func (s shape) file(records int, value string) *bytes.Buffer {
 }
 
 func TestLargestValue(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it reads 150 MiB")
+	}
 	value := strings.Repeat(",", op.MaxValue)
 	for _, s := range shapes {
 		if got := read(t, s.file(4, value), s.options); len(got.Puts) != 4 || got.Puts[3].Value != value {
