@@ -33,16 +33,32 @@ const examplePage = `<!doctype html>
   await fetch("/output", { method: "POST", body: output });
 </script>`
 
-// runInChromium runs examples in a page whose origin is not the store's.
-func runInChromium(t *testing.T, project string, examples ...jsExample) {
+// A website serves a project's packages, from an origin that is not the store's.
+type website struct {
+	url string
+	mux *http.ServeMux
+}
+
+func startSite(t *testing.T, project string) website {
 	mux := http.NewServeMux()
-	site := httptest.NewServer(mux)
-	t.Cleanup(site.Close)
-	store := rig.Serve(t, storeSettings("KV_CORS_ORIGINS="+site.URL)...)
-	printed := make(chan string, 1)
 	mux.Handle("GET /node_modules/", http.FileServer(http.Dir(project)))
+	server := httptest.NewServer(mux)
+	t.Cleanup(server.Close)
+	return website{server.URL, mux}
+}
+
+// runInChromium runs examples as the admin of an empty store.
+func runInChromium(t *testing.T, project string, examples ...jsExample) {
+	site := startSite(t, project)
+	site.run(t, rig.Serve(t, storeSettings("KV_CORS_ORIGINS="+site.url)...), adminToken, examples...)
+}
+
+// run runs examples in a page of the site, in Chromium.
+func (site website) run(t *testing.T, store *rig.Server, token string, examples ...jsExample) {
+	mux := site.mux
+	printed := make(chan string, 1)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, examplePage, store.URL, adminToken, len(examples))
+		fmt.Fprintf(w, examplePage, store.URL, token, len(examples))
 	})
 	mux.HandleFunc("POST /output", func(_ http.ResponseWriter, r *http.Request) {
 		output, _ := io.ReadAll(r.Body)
@@ -62,7 +78,7 @@ func runInChromium(t *testing.T, project string, examples ...jsExample) {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // Chromium does not start as root without it
 	}
-	browser := jsCommand(t, "", nil, cmp.Or(os.Getenv("CHROMIUM"), "chromium"), append(args, site.URL)...)
+	browser := jsCommand(t, "", nil, cmp.Or(os.Getenv("CHROMIUM"), "chromium"), append(args, site.url)...)
 	browser.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // so that its children end with it
 	if err := browser.Start(); err != nil {
 		t.Fatalf("cannot start Chromium; install it, or name it in CHROMIUM: %v", err)

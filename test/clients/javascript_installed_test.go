@@ -68,7 +68,10 @@ func compileExamples(t *testing.T, project string, pages ...string) []jsExample 
 }
 
 func (e jsExample) run(t *testing.T, store *rig.Server, runtime string, args ...string) {
-	settings := []string{"KV_URL=" + store.URL, "KV_TOKEN=" + adminToken}
+	e.runWith(t, reaching(store), runtime, args...)
+}
+
+func (e jsExample) runWith(t *testing.T, settings []string, runtime string, args ...string) {
 	if got := stdoutOf(t, jsCommand(t, filepath.Dir(e.program), settings, runtime, append(args, e.program)...)); got != e.output {
 		t.Errorf("it printed\n%s\nand promises\n%s", got, e.output)
 	}

@@ -13,10 +13,13 @@ import (
 
 // RunShell runs the sh blocks as one script in an empty folder. They must print the text blocks,
 // where "..." stands for any part of a line. curl and ringkv call the store at url with the token,
-// where the page names the server of make run.
-func RunShell(t *testing.T, blocks []Block, url, token string) {
+// where the page names the server of make run. It returns the folder.
+func RunShell(t *testing.T, blocks []Block, url, token string) string {
 	t.Helper()
 	script := strings.ReplaceAll(Join(blocks, "sh"), "localhost:8085", url)
+	if strings.Contains(script, "https://") {
+		t.Fatalf("the commands name a host that is not on this machine; an issuer needs Issuer.StandIn:\n%s", script)
+	}
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir = t.TempDir()
 	cmd.Env = rig.Env("KV_URL="+url, "KV_TOKEN="+token, "CURL_HOME="+curlHome(t, token), PathWithCommand(t))
@@ -29,6 +32,7 @@ func RunShell(t *testing.T, blocks []Block, url, token string) {
 	if got := strings.TrimSpace(shell.Log()); !pattern.MatchString(got) {
 		t.Errorf("the commands printed\n%s\nand the page shows\n%s", got, want)
 	}
+	return cmd.Dir
 }
 
 // PathWithCommand returns a setting of PATH under which a script finds the built ringkv.

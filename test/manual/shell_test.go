@@ -32,7 +32,7 @@ func TestShellExamples(t *testing.T) {
 		for _, store := range stores {
 			t.Run(page+"/"+store.name, func(t *testing.T) {
 				t.Parallel()
-				manual.RunShell(t, blocks, rig.Serve(t, store.settings...).URL, store.token)
+				manual.RunShell(t, manual.StartIssuer(t).StandIn(blocks), rig.Serve(t, store.settings...).URL, store.token)
 			})
 		}
 	}
@@ -45,6 +45,10 @@ func TestNoExampleEscapesItsTest(t *testing.T) {
 			switch block.Language {
 			case "sh", "text": // TestShellExamples
 			case "ts", "python", "hcl": // test/clients
+			case "yaml": // TestTheGitHubActionsGuide
+				if page != "docs/guides/github-actions.md" {
+					t.Errorf("%s has a yaml block, which no test runs", page)
+				}
 			case "bash":
 				if strings.Contains(block.Text, "curl ") {
 					t.Errorf("%s calls curl in a bash block; mark it sh, so that it runs", page)
