@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import httpx
 
 from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _trust, _watching
-from ._bearer import AsyncTokenSource, TokenRequest
+from ._bearer import AsyncTokenSource, TokenNeeded
 from ._connections import AsyncConnections
 from ._lease import Holder, Lease, acquire
 from ._mirror import ErrorCallback, Mirror, MirrorCallback
@@ -93,7 +93,7 @@ class AsyncRingKV:
         if isinstance(step, Pause):
             await asyncio.sleep(step.seconds)
             return None
-        if isinstance(step, TokenRequest):
+        if isinstance(step, TokenNeeded):
             return await self._settings.bearer.renew_async(step)
         try:
             return await self._connections.send(step)

@@ -22,7 +22,7 @@ _TURN_POLL = 0.02
 
 
 @dataclass(frozen=True)
-class TokenRequest:
+class TokenNeeded:
     """The step of a plan that needs a new token. `refused` is one that the store has just refused, or ""."""
 
     refused: str = field(repr=False)
@@ -58,37 +58,37 @@ class Bearer:
         is_good = held.token not in ("", refused) and time.time() < held.renew_at
         return held.token if is_good or self._source is None else None
 
-    def renew(self, request: TokenRequest) -> str | RingKVError:
+    def renew(self, step: TokenNeeded) -> str | RingKVError:
         """Requests that were refused together cause one question."""
         assert self._source
         turn = self._turn()
-        if not turn.acquire(timeout=request.timeout):
-            return self._after_failure(request, _too_late())
+        if not turn.acquire(timeout=step.timeout):
+            return self._after_failure(step, _too_late())
         try:
-            return self.at_hand(request.refused) or self._keep(self._source())
+            return self.at_hand(step.refused) or self._keep(self._source())
         except Exception as cause:
-            return self._after_failure(request, _cannot_get(cause))
+            return self._after_failure(step, _cannot_get(cause))
         finally:
             turn.release()
 
-    async def renew_async(self, request: TokenRequest) -> str | RingKVError:
+    async def renew_async(self, step: TokenNeeded) -> str | RingKVError:
         try:
-            return await asyncio.wait_for(self._ask_in_turn(request), request.timeout)
+            return await asyncio.wait_for(self._ask_in_turn(step), step.timeout)
         except asyncio.TimeoutError:
-            return self._after_failure(request, _too_late())
+            return self._after_failure(step, _too_late())
 
-    async def _ask_in_turn(self, request: TokenRequest) -> str | RingKVError:
+    async def _ask_in_turn(self, step: TokenNeeded) -> str | RingKVError:
         assert self._source
         turn = self._turn()
         while not turn.acquire(blocking=False):  # asyncio's own lock would serve only one loop
             await asyncio.sleep(_TURN_POLL)
         try:
-            if token := self.at_hand(request.refused):
+            if token := self.at_hand(step.refused):
                 return token
             answer = await asyncio.to_thread(self._source)  # a plain function may block
             return self._keep(await answer if inspect.isawaitable(answer) else answer)
         except Exception as cause:
-            return self._after_failure(request, _cannot_get(cause))
+            return self._after_failure(step, _cannot_get(cause))
         finally:
             turn.release()
 
@@ -106,10 +106,10 @@ class Bearer:
         self._held = _Held.of(token)
         return token
 
-    def _after_failure(self, request: TokenRequest, error: RingKVError) -> str | RingKVError:
+    def _after_failure(self, step: TokenNeeded, error: RingKVError) -> str | RingKVError:
         """While the last JWT still works, the function has time to recover."""
         held = self._held
-        if held.token == request.refused or time.time() >= held.expires:
+        if held.token == step.refused or time.time() >= held.expires:
             return error
         self._held = _Held.of(held.token)
         return held.token

@@ -1,7 +1,7 @@
 """Plans, and the rule for sending a request again.
 
 A plan is a generator that yields steps and returns its result. Whoever carries it out answers a `Request`
-with the response or with httpx's exception, a `TokenRequest` with a token or an error, and a `Pause` with None
+with the response or with httpx's exception, a `TokenNeeded` with a token or an error, and a `Pause` with None
 once it has slept. A stream is a plan that also yields an `Item` for each thing that its caller iterates over.
 """
 
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 import httpx
 
-from ._bearer import AsyncTokenSource, Bearer, TokenRequest
+from ._bearer import AsyncTokenSource, Bearer, TokenNeeded
 from ._errors import ForeignReplyError, RingKVError, after_doubt, has_code, is_passing, read_error
 from ._generated import operations
 from ._operation import Effect, Operation
@@ -89,7 +89,7 @@ class Item(Generic[T]):
     value: T
 
 
-Step = Request | TokenRequest | Pause
+Step = Request | TokenNeeded | Pause
 Answer = httpx.Response | httpx.RequestError | str | RingKVError | None
 Plan = Generator[Step, Answer, T]
 Stream = Generator[Step | Item[T], Answer, None]
@@ -169,7 +169,7 @@ def _attempt(settings: Settings, request: Request, effect: Effect) -> Plan[_Atte
 def _token(settings: Settings, refused: str) -> Plan[str | RingKVError]:
     token = settings.bearer.at_hand(refused)
     if token is None:
-        return cast(str | RingKVError, (yield TokenRequest(refused, settings.timeout)))
+        return cast(str | RingKVError, (yield TokenNeeded(refused, settings.timeout)))
     return token
 
 

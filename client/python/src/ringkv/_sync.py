@@ -10,7 +10,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 import httpx
 
 from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _trust, _watching
-from ._bearer import TokenRequest, TokenSource
+from ._bearer import TokenNeeded, TokenSource
 from ._connections import Connections
 from ._lease import Holder, Lease, acquire
 from ._mirror import ErrorCallback, MirrorCallback, ThreadMirror
@@ -103,7 +103,7 @@ class RingKV:
             sleep = wake.wait if wake else time.sleep
             sleep(step.seconds)
             return None
-        if isinstance(step, TokenRequest):
+        if isinstance(step, TokenNeeded):
             return self._settings.bearer.renew(step)
         try:
             return self._connections.send(step)
