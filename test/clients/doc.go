@@ -3,6 +3,7 @@
 //
 // cases.json is the one list of cases. TestCases gives each to every client, against a new
 // ringkv serve, behind a proxy that can lose replies and answer as a gateway does.
+// large_cases.json has those that need a store for large values.
 //
 // # The driver's protocol
 //
@@ -28,7 +29,9 @@
 //	{"op":"connect","url":U,"token":T,"attempts":N,"timeout":SECONDS}
 //	    Makes the client for the requests that follow, and replies {"data":{}}. The time-out is
 //	    that of one attempt. With "tokens":[T,...] in place of token, the client gets a function that
-//	    gives each of them once, and then fails.
+//	    gives each of them once, and then fails. It may also have max_fetch, in bytes.
+//	{"op":"download","key":K}
+//	    Streams the value, and replies as get does. It may also have revision.
 //	{"op":"limit","key":K,"max":N,"window":"1m"}
 //	    Replies {"data":{"allowed":BOOL,"remaining":N,"reset_at":TIME}}.
 //	{"op":"watch","prefix":P,"after":REVISION or "cursor":C,"count":N}

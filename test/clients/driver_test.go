@@ -38,7 +38,12 @@ type driver struct {
 // startDriver starts a language's driver, which ends with the test.
 func startDriver(t *testing.T, language string) *driver {
 	t.Helper()
-	cmd := languages[language](t)
+	return drive(t, language, languages[language](t))
+}
+
+// drive starts any program that speaks the drivers' protocol.
+func drive(t *testing.T, language string, cmd *exec.Cmd) *driver {
+	t.Helper()
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		t.Fatal(err)

@@ -71,10 +71,11 @@ func denoProgram(t *testing.T) string {
 func TestJavaScriptPackage(t *testing.T) {
 	t.Parallel()
 	store := rig.Serve(t, storeSettings()...)
-	t.Log(stdoutOf(t, jsCommand(t, jsSource(t), []string{"KV_URL=" + store.URL, "KV_TOKEN=" + adminToken}, jsTool(t, "vitest"), "run")))
+	settings := append(reaching(store), "KV_DISK_URL="+storeOnDisk(t).URL)
+	t.Log(stdoutOf(t, jsCommand(t, jsSource(t), settings, jsTool(t, "vitest"), "run")))
 }
 
-func TestJavaScriptIsUnder12KB(t *testing.T) {
+func TestJavaScriptIsUnder15KB(t *testing.T) {
 	minified, err := os.ReadFile(jsBundle(t, "src/index.ts", "--minify", "--platform=neutral"))
 	if err != nil {
 		t.Fatal(err)
@@ -84,7 +85,7 @@ func TestJavaScriptIsUnder12KB(t *testing.T) {
 	_, _ = zipper.Write(minified)
 	_ = zipper.Close()
 	t.Logf("%d bytes minified, and %d gzipped", len(minified), zipped.Len())
-	if zipped.Len() >= 12_000 {
+	if zipped.Len() >= 15_000 {
 		t.Errorf("the client is %d bytes, minified and gzipped", zipped.Len())
 	}
 }

@@ -67,11 +67,16 @@ func TestPythonPackage(t *testing.T) {
 	for _, module := range []string{"test_client", "test_connections", "test_django", "test_imports", "test_lock", "test_mirror", "test_token_function"} {
 		t.Run(module, func(t *testing.T) {
 			t.Parallel()
-			out := outputOf(t, python(t, reaching(rig.Serve(t, storeSettings()...)), "-m", "unittest", module))
-			if !regexp.MustCompile(`Ran [1-9]\d* tests`).MatchString(out) {
-				t.Errorf("no test ran:\n%s", out)
-			}
+			runPythonTests(t, rig.Serve(t, storeSettings()...), module)
 		})
+	}
+}
+
+func runPythonTests(t *testing.T, store *rig.Server, modules ...string) {
+	t.Helper()
+	out := outputOf(t, python(t, reaching(store), append([]string{"-m", "unittest"}, modules...)...))
+	if !regexp.MustCompile(`Ran [1-9]\d* tests`).MatchString(out) {
+		t.Errorf("no test ran:\n%s", out)
 	}
 }
 

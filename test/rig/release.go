@@ -16,20 +16,28 @@ const (
 	ReleaseOfFormat2 Release = "0eb9dfc8866ff25df2e3f1726f36f5c7e8c6adb8"
 )
 
-// Build is the function Build for the release's source. It needs git and make, so with -short
+// Source returns the folder that holds the release's files. It needs git and make, so with -short
 // the test is skipped.
-func (r Release) Build(t testing.TB, pkg string) string {
+func (r Release) Source(t testing.TB) string {
 	t.Helper()
 	skipIfShort(t, "an earlier release")
 	root := Root(t)
 	source := filepath.Join(".tools", "releases", string(r))
-	return buildOnce(t, filepath.Join(string(r), pkg), func(program string) error {
+	buildOnce(t, filepath.Join(string(r), "unpacked"), func(string) error {
 		unpack := exec.Command("make", "-C", root, filepath.Join(source, "unpacked"))
 		if out, err := unpack.CombinedOutput(); err != nil {
 			return fmt.Errorf("%w\n%s", err, out)
 		}
-		return compile(filepath.Join(root, source), pkg, program)
+		return nil
 	})
+	return filepath.Join(root, source)
+}
+
+// Build is the function Build for the release's source.
+func (r Release) Build(t testing.TB, pkg string) string {
+	t.Helper()
+	source := r.Source(t)
+	return buildOnce(t, filepath.Join(string(r), pkg), func(program string) error { return compile(source, pkg, program) })
 }
 
 // Serve is the function Serve for the release's program.

@@ -3,11 +3,13 @@
 import { toBase64, toBytes } from "./bytes.js";
 import { hasCode, RingKVError } from "./error.js";
 import { stringify } from "./json.js";
+import { allowingLarge, fetched } from "./large.js";
 import { maxIdempotencyKey, maxMembers, maxRequest } from "./limits.js";
-import { memberToWire, resultFrom, type Idempotent, type Member, type Result } from "./members.js";
+import { resultFrom, withValue, type Idempotent, type Member, type Result } from "./members.js";
 import { put, type Put } from "./put.js";
 import { backOff } from "./time.js";
 import { errorFrom, maySendAgain, verdict, type Cancellable, type Transport } from "./transport.js";
+import { needsStaging } from "./upload.js";
 import { effectOf, toWire, type Effect } from "./wire.js";
 
 /** What became of one member of a batch. */
@@ -57,23 +59,29 @@ export async function batch(
     }
     if (part.some(isOpen)) break;
   }
+  for (const [place, slot] of slots.entries()) {
+    if (!hasCode(slot.outcome?.error, "large_value") || hasBeenOvertaken(slots, place)) continue;
+    await runAllowingLarge(transport, slot, { idempotencyKey: idempotencyKey && `${idempotencyKey}@${place}`, signal });
+  }
   const notSent = () => new RingKVError("unavailable", "not sent, because an earlier part of the batch failed");
   return slots.map((slot) => slot.outcome ?? { error: notSent() });
 }
 
-function slotFor(member: Member, idempotencyKey?: string): Slot {
-  const wire = memberToWire(member);
+function slotFor(given: Member, idempotencyKey?: string): Slot {
+  const member = withValue(given);
+  const fitsNoRequest = member.op === "put" && needsStaging(member.value);
+  const wire = fitsNoRequest ? {} : toWire(member);
   return {
     member,
     key: toBase64(member.key ?? ""),
     wire,
-    size: toBytes(stringify(wire)).length + 1,
+    size: fitsNoRequest ? Infinity : toBytes(stringify(wire)).length + 1,
     effect: effectOf(member.op, { idempotency_key: idempotencyKey }),
     inDoubt: false,
   };
 }
 
-/** A put that fits no batch is a part of its own, whose value goes as the body. */
+/** A put that fits no batch is a part of its own. */
 function needsOwnPut({ member, size }: Slot): boolean {
   return member.op === "put" && size > maxPartSize;
 }
@@ -101,6 +109,31 @@ function cut(slots: Slot[]): Slot[][] {
 async function runPut(transport: Transport, slot: Slot, options: Cancellable & Idempotent): Promise<void> {
   try {
     slot.outcome = { data: await put(transport, { ...(slot.member as Put), ...options }) };
+  } catch (error) {
+    if (!(error instanceof RingKVError)) throw error;
+    fail(slot, error);
+  }
+}
+
+/** Whether a later member on the same key would make this one mean something else, if it ran now. */
+function hasBeenOvertaken(slots: Slot[], place: number): boolean {
+  const { key, effect } = slots[place]!;
+  return slots.slice(place + 1).some((later) => later.key === key && (later.effect !== "reads" || effect !== "reads"));
+}
+
+/** Runs a get or a touch again, alone, after it has met a large value. */
+async function runAllowingLarge(
+  transport: Transport,
+  slot: Slot,
+  { idempotencyKey, signal }: Cancellable & Idempotent,
+): Promise<void> {
+  const { member } = slot;
+  if (member.op !== "get" && member.op !== "touch") return;
+  const { op, ...fields } = member;
+  try {
+    const once = op === "touch" ? { idempotencyKey } : {};
+    const found = await transport.call(op, { ...fields, ...allowingLarge[op], ...once, signal });
+    slot.outcome = { data: await fetched(transport, found, { signal }) };
   } catch (error) {
     if (!(error instanceof RingKVError)) throw error;
     fail(slot, error);

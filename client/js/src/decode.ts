@@ -5,6 +5,7 @@ import type { Counter, Entry, Keyed, Stored } from "./entry.js";
 import { RingKVError } from "./error.js";
 import type * as Wire from "./generated/wire.js";
 import { parse } from "./json.js";
+import { maxValue } from "./limits.js";
 
 export class DecodedKey implements Keyed {
   readonly key: string;
@@ -38,9 +39,10 @@ export class DecodedEntry extends DecodedStored implements Entry {
   readonly hasValue: boolean;
   readonly #value?: Key;
 
-  constructor(wire: Wire.Summary) {
+  /** `value` is one that was fetched apart from the reply. */
+  constructor(wire: Wire.Summary, value?: Uint8Array) {
     super(wire);
-    this.#value = eitherForm(wire.value, wire.value64);
+    this.#value = value ?? eitherForm(wire.value, wire.value64);
     this.hasValue = this.#value !== undefined;
     this.size = wire.size;
     this.modified = new Date(wire.modified);
@@ -62,6 +64,9 @@ export class DecodedEntry extends DecodedStored implements Entry {
   }
 
   #present(): Key {
+    if (this.#value === undefined && this.size > maxValue) {
+      throw new RingKVError("large_value", "this entry came without its value, which is large: use get or download");
+    }
     if (this.#value === undefined) {
       throw new RingKVError(
         "invalid",

@@ -30,6 +30,12 @@ export interface Entry extends Stored {
   json<T = unknown>(): T;
 }
 
+/** An entry whose value comes as a stream. */
+export interface Download extends Omit<Entry, "hasValue" | "bytes" | "text" | "json"> {
+  /** It gives all `size` bytes, or fails. Read it to its end, or cancel it. */
+  readonly body: ReadableStream<Uint8Array>;
+}
+
 /** The reply to an incr. */
 export interface Counter extends Entry {
   /** A number up to 2^53 − 1, and a bigint beyond. */

@@ -17,6 +17,7 @@ export type Code =
   | "gone"
   | "condition_failed"
   | "too_large"
+  | "large_value"
   | "idempotency_mismatch"
   | "throttled"
   | "rate_limited"
@@ -36,7 +37,7 @@ const codesByStatus: Record<number, Code[]> = {
   409: ["duplicate", "exists", "index_not_ready", "journal_not_ready", "out_of_range", "not_a_number", "not_an_object"],
   410: ["gone"],
   412: ["condition_failed", "lock_lost"],
-  413: ["too_large"],
+  413: ["too_large", "large_value"],
   422: ["idempotency_mismatch"],
   429: ["throttled", "rate_limited"],
   503: ["unavailable"],

@@ -78,7 +78,7 @@ export async function untilAnswered<T>(
   return undefined;
 }
 
-export function isGone(error: RingKVError): boolean {
+function isGone(error: RingKVError): boolean {
   return error.code === "gone";
 }
 

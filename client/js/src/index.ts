@@ -1,6 +1,7 @@
 // The client of ringkv. RingKV is built up in five steps, each with one subject: keys.ts, ranges.ts,
 // journals.ts, admin.ts and access.ts. They spell their fields through wire.ts and send through transport.ts,
 // which holds the table of retries. rate.ts, lock.ts, mirror.ts and the adapters use only those methods.
+// A large value goes in through upload.ts and comes out through large.ts.
 
 import { AccessOperations } from "./access.js";
 import type { Key } from "./bytes.js";
@@ -54,7 +55,7 @@ export type {
 export type { Health, Index, IndexDefinition, Journal, JournalDefinition, Ring } from "./admin.js";
 export type { Outcome } from "./batch.js";
 export type { TokenSource } from "./bearer.js";
-export type { Counter, Entry, Keyed, Stored } from "./entry.js";
+export type { Counter, Download, Entry, Keyed, Stored } from "./entry.js";
 export type { Following } from "./follow.js";
 export type { Change, ChangesOptions, ChangesPage, HistoryOptions, Point, Reverted } from "./journals.js";
 export type { GetOptions, WriteOptions } from "./keys.js";

@@ -1,9 +1,10 @@
 import { eitherForm, keysOf, type Key } from "./bytes.js";
 import { DecodedEntry, DecodedKey } from "./decode.js";
 import type { Entry } from "./entry.js";
-import { hasCode, type Code } from "./error.js";
-import { follow, isGone, untilAnswered, type Following } from "./follow.js";
+import { hasCode, type Code, type RingKVError } from "./error.js";
+import { follow, untilAnswered, type Following } from "./follow.js";
 import type * as Wire from "./generated/wire.js";
+import { callAllowingLarge, fetched } from "./large.js";
 import { RangeOperations } from "./ranges.js";
 import type { Duration } from "./time.js";
 import type { Cancellable } from "./transport.js";
@@ -32,6 +33,8 @@ export type ChangesOptions = HistoryOptions & {
   wait?: Duration;
 };
 
+type Filled = Pick<Change, "entry" | "previous">;
+
 /** What one revision did to one key. */
 export class Change extends DecodedKey {
   readonly revision: number;
@@ -46,15 +49,16 @@ export class Change extends DecodedKey {
   /** `watch` sets this on the last change of each page. Save it, and `watch({ cursor })` resumes after this change. */
   readonly cursor?: string;
 
-  constructor(wire: Wire.Change, cursor?: string) {
+  /** `filled` has the entries whose values were fetched apart from the reply. */
+  constructor(wire: Wire.Change, cursor?: string, filled: Filled = {}) {
     super(wire);
     this.cursor = cursor;
     this.revision = wire.revision;
     this.kind = wire.kind;
     this.by = wire.by;
     this.at = new Date(wire.at);
-    this.entry = wire.entry && new DecodedEntry(wire.entry);
-    this.previous = wire.previous && new DecodedEntry(wire.previous);
+    this.entry = filled.entry ?? (wire.entry && new DecodedEntry(wire.entry));
+    this.previous = filled.previous ?? (wire.previous && new DecodedEntry(wire.previous));
     this.erased = wire.erased ?? false;
   }
 }
@@ -76,6 +80,8 @@ export interface Reverted {
   revision: number;
 }
 
+const isLasting = (error: RingKVError) => hasCode(error, "large_value");
+
 /** The operations that read and undo what a journal has recorded. */
 export class JournalOperations extends RangeOperations {
   /** Yields all the changes that are kept, newest first. */
@@ -94,7 +100,8 @@ export class JournalOperations extends RangeOperations {
   /**
    * Yields each change once and in order, from when the loop begins, until the signal aborts. It resumes
    * after any failure but `gone`. Only a refusal of its first request, such as for want of a journal, is thrown too.
-   * Unless `values` is false, the entries have their values at any size, except those erased or expired.
+   * Unless `values` is false, the entries have their values, except those erased or expired. One above `maxFetch`
+   * throws `large_value`.
    */
   async *watch({
     interval,
@@ -107,29 +114,28 @@ export class JournalOperations extends RangeOperations {
     for await (const page of follow(read, { ...options, values }, following)) {
       // Values are fetched for one change at a time, since a page's might not fit in memory.
       for (const wire of page.changes) {
-        const change = values ? await untilAnswered(() => this.#withValues(wire, options), isGone, following) : wire;
-        if (!change) return;
-        yield new Change(change, wire === page.changes.at(-1) ? page.cursor : undefined);
+        const filled = values ? await untilAnswered(() => this.#fill(wire, options), isLasting, following) : {};
+        if (!filled) return;
+        yield new Change(wire, wire === page.changes.at(-1) ? page.cursor : undefined, filled);
       }
     }
   }
 
   /** Fetches the values that were too large to come with a change. */
-  async #withValues(change: Wire.Change, { signal }: Cancellable): Promise<Wire.Change> {
-    if (change.erased) return change;
+  async #fill(change: Wire.Change, { signal }: Cancellable): Promise<Filled> {
+    if (change.erased) return {};
     const filled = async (entry: Wire.Summary | undefined, revision: number) => {
-      if (!entry || entry.value !== undefined || entry.value64 !== undefined) return entry;
+      if (!entry || entry.value !== undefined || entry.value64 !== undefined) return undefined;
       try {
         const fields = { key: eitherForm(change.key, change.key64), revision, signal };
-        const { value, value64 } = await this.transport.call("get", fields);
-        return { ...entry, value, value64 };
+        const { value, value64, url } = await callAllowingLarge(this.transport, "get", fields);
+        return await fetched(this.transport, { ...entry, value, value64, url }, fields);
       } catch (error) {
-        if (hasCode(error, "not_found", "gone")) return entry;
+        if (hasCode(error, "not_found", "gone")) return undefined;
         throw error;
       }
     };
     return {
-      ...change,
       entry: await filled(change.entry, change.revision),
       previous: await filled(change.previous, change.revision - 1),
     };

@@ -1,11 +1,11 @@
 import { batch, type Outcome } from "./batch.js";
 import { eitherForm, toBytes, type Key } from "./bytes.js";
 import { DecodedCounter, DecodedEntry, DecodedKey } from "./decode.js";
-import type { Counter, Entry, Keyed, Stored } from "./entry.js";
+import type { Counter, Download, Entry, Keyed, Stored } from "./entry.js";
 import { nullOn } from "./error.js";
 import type * as Wire from "./generated/wire.js";
 import { parse } from "./json.js";
-import { memberToWire, resultFrom } from "./members.js";
+import { allowingLarge, callAllowingLarge, fetched, streamed, unlessLarge, type Found } from "./large.js";
 import type {
   Condition,
   Conditional,
@@ -20,6 +20,7 @@ import { put } from "./put.js";
 import type { Settings } from "./settings.js";
 import { backOff, toSeconds, type Duration } from "./time.js";
 import { keyPath, Transport, versionIn, type Cancellable } from "./transport.js";
+import { txn } from "./txn.js";
 import { optionsObject } from "./wire.js";
 
 export type WriteOptions = Cancellable & Idempotent;
@@ -39,17 +40,32 @@ export class KeyOperations {
     this.transport = new Transport(settings);
   }
 
-  /** Returns null if there is no such key. With `revision`, a key outside every journal throws `not_found`. */
-  async get(key: Key, { maxAge = 0, ...options }: GetOptions = {}): Promise<Entry | null> {
+  /**
+   * Returns null if there is no such key. With `revision`, a key outside every journal throws `not_found`. A value
+   * above `maxFetch` throws `large_value`.
+   */
+  async get(key: Key, options: GetOptions = {}): Promise<Entry | null> {
+    const found = await this.#find(key, options);
+    return found && fetched(this.transport, found, options);
+  }
+
+  /** As `get`, but gives the value as a stream, whatever its size. */
+  async download(key: Key, options: Omit<GetOptions, "maxAge"> = {}): Promise<Download | null> {
+    const found = await this.#find(key, options);
+    return found && streamed(this.transport, found, options);
+  }
+
+  async #find(key: Key, { maxAge = 0, ...options }: GetOptions): Promise<Found | null> {
     const seconds = Math.floor(toSeconds("maxAge", maxAge));
     const mayBeOld = seconds > 0 && key.length > 0 && options.revision === undefined;
-    const reply = mayBeOld
+    const plain = mayBeOld
       ? this.#getAged(key, seconds, options.signal)
       : this.transport.call("get", { ...options, key });
+    const reply = unlessLarge(plain, () => this.transport.call("get", { ...options, key, ...allowingLarge.get }));
     const wire = await nullOn("not_found", reply);
     // The store answers 404 for a missing journal too, which must not pass for a missing key.
     if (!wire && options.revision !== undefined) await this.transport.call("changes", { key, signal: options.signal });
-    return wire && new DecodedEntry(wire);
+    return wire;
   }
 
   async #getAged(key: Key, seconds: number, signal?: AbortSignal): Promise<Wire.Summary> {
@@ -71,7 +87,7 @@ export class KeyOperations {
     };
   }
 
-  /** Stores a string or bytes as they are, and anything else as JSON. */
+  /** Stores a string, bytes, a Blob or a stream as they are, and anything else as JSON. */
   async put(key: Key, value: unknown, options: PutFields & WriteOptions = {}): Promise<Stored> {
     return put(this.transport, { ...optionsObject(options, "{ ttl: 60 }"), key, value });
   }
@@ -91,9 +107,9 @@ export class KeyOperations {
     return new DecodedEntry(await this.transport.call("patch", { ...options, key }));
   }
 
-  /** Sets the expiry alone. A missing key throws `not_found`. */
+  /** Sets the expiry alone. A missing key throws `not_found`. The entry of a large value comes without it. */
   async touch(key: Key, options: { ttl: Duration } & Conditional & WriteOptions): Promise<Entry> {
-    return new DecodedEntry(await this.transport.call("touch", { ...options, key }));
+    return new DecodedEntry(await callAllowingLarge(this.transport, "touch", { ...options, key }));
   }
 
   /** Throws `condition_failed` unless the condition holds. */
@@ -120,8 +136,7 @@ export class KeyOperations {
 
   /** Runs the members in order, all or none. A get of a missing key gives null. */
   async txn<const Ops extends readonly Member[]>(ops: Ops, options: WriteOptions = {}) {
-    const { results } = await this.transport.call("txn", { ...options, ops: ops.map(memberToWire) });
-    return ops.map(({ op }, place) => results[place] && resultFrom(op, results[place])) as {
+    return (await txn(this.transport, ops, options)) as {
       -readonly [I in keyof Ops]: Result<Ops[I]> | ("get" extends Ops[I]["op"] ? null : never);
     };
   }

@@ -4,8 +4,9 @@ import type { Key } from "./bytes.js";
 import { DecodedCounter, DecodedEntry, DecodedKey, DecodedStored } from "./decode.js";
 import type { Counter, Entry, Keyed, Stored } from "./entry.js";
 import type * as Wire from "./generated/wire.js";
+import type { Source } from "./source.js";
 import type { Duration } from "./time.js";
-import { toValue, toWire } from "./wire.js";
+import { toValue } from "./wire.js";
 
 /** "absent", "present", a version, or a list of versions. */
 export type Condition = "absent" | "present" | (string & {}) | readonly string[];
@@ -25,6 +26,8 @@ export interface PutFields extends Conditional {
   expires?: Date | string;
   type?: string;
   meta?: Record<string, unknown>;
+  /** A stream's length in bytes. With it, Node sends the stream as it comes, and does not gather it first. */
+  size?: number;
 }
 
 export interface IncrFields {
@@ -69,8 +72,11 @@ interface Results {
 
 export type Result<M extends Member> = Results[M["op"]];
 
-export function memberToWire(member: Member): Record<string, unknown> {
-  return toWire(member.op === "put" ? { ...member, ...toValue(member.value, member.type) } : member);
+/** A member whose value, if it is a put, is as it will be stored. */
+export type ReadyMember = Exclude<Member, { op: "put" }> | (Member & { op: "put"; value: Key | Source });
+
+export function withValue(member: Member): ReadyMember {
+  return member.op === "put" ? { ...member, ...toValue(member.value, member.type) } : member;
 }
 
 const decoders = {

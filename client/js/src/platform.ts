@@ -6,6 +6,12 @@ export function isBrowser(): boolean {
   return scope.document !== undefined || scope.importScripts !== undefined;
 }
 
+/** Deno and Bun give a version of Node too. A bundler's stand-in for `process` does not. */
+export function isNode(): boolean {
+  const scope = globalThis as { process?: { versions?: { undici?: string } }; Deno?: unknown; Bun?: unknown };
+  return Boolean(scope.process?.versions?.undici) && !scope.Deno && !scope.Bun && !isBrowser();
+}
+
 /** The options of fetch that keep a request away from every cache on the caller's side. */
 export function uncached(method: string): RequestInit {
   // Next.js replaces fetch, and caches even a POST. It hands only an internal request straight on.

@@ -3,6 +3,7 @@ import { DecodedEntry } from "./decode.js";
 import type { Entry } from "./entry.js";
 import type * as Wire from "./generated/wire.js";
 import { KeyOperations } from "./keys.js";
+import { callAllowingLarge, fetchedOrLater } from "./large.js";
 import type { Cancellable } from "./transport.js";
 
 /** Each field narrows the range. `start` is included and `end` is not. */
@@ -61,21 +62,40 @@ function pageFrom({ entries = [], prefixes, prefixes64, cursor }: Partial<Wire.P
 export class RangeOperations extends KeyOperations {
   /** Yields the entries of all pages, in byte order. */
   async *list(options: ListOptions = {}): AsyncGenerator<Entry, void> {
-    for await (const page of this.transport.pages("list", { ...options })) yield* pageFrom(page).entries;
+    let { cursor } = options;
+    do {
+      const page = await callAllowingLarge(this.transport, "list", { ...options, cursor });
+      yield* this.#entriesOf(page, options);
+      ({ cursor } = page);
+    } while (cursor);
+  }
+
+  /** Fetches one large value at a time, so that a loop over them holds no more. */
+  async *#entriesOf(page: Wire.Page, { signal }: Cancellable): AsyncGenerator<Entry, void> {
+    for (const found of page.entries ?? []) {
+      const entry = found.url ? await fetchedOrLater(this.transport, found, { signal }) : new DecodedEntry(found);
+      if (entry) yield entry;
+    }
   }
 
   async listPage(options: ListOptions = {}): Promise<Page> {
-    return pageFrom(await this.transport.call("list", { ...options }));
+    const page = await callAllowingLarge(this.transport, "list", { ...options });
+    if (!page.entries?.some((found) => found.url)) return pageFrom(page);
+    const entries = [];
+    for await (const entry of this.#entriesOf(page, options)) entries.push(entry);
+    return { ...pageFrom(page), entries };
   }
 
   /** Returns all that lies directly under a prefix: its entries and its folders. The delimiter is "/" by default. */
   async folder({ delimiter = "/", ...options }: ListOptions = {}): Promise<Omit<Page, "cursor">> {
     const all: Page = { entries: [], prefixes: [] };
-    for await (const wire of this.transport.pages("list", { ...options, delimiter })) {
-      const { entries, prefixes } = pageFrom(wire);
-      all.entries.push(...entries);
-      all.prefixes.push(...prefixes);
-    }
+    let { cursor } = options;
+    do {
+      const page = await this.listPage({ ...options, delimiter, cursor });
+      all.entries.push(...page.entries);
+      all.prefixes.push(...page.prefixes);
+      ({ cursor } = page);
+    } while (cursor);
     return all;
   }
 

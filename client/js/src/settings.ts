@@ -13,6 +13,8 @@ export interface Settings {
   attempts?: number;
   /** How long one attempt may take; 30 seconds by default. */
   timeout?: Duration;
+  /** The most bytes of a large value that a read fetches into memory; 64 MiB by default. `download` has no limit. */
+  maxFetch?: number;
   /** Stands in for the global `fetch`. */
   fetch?: typeof fetch;
 }
@@ -24,10 +26,11 @@ export interface ResolvedSettings {
   attempts: number;
   /** In seconds. */
   timeout: number;
+  maxFetch: number;
   fetch?: typeof fetch;
 }
 
-const knownSettings = ["url", "token", "attempts", "timeout", "fetch"];
+const knownSettings = ["url", "token", "attempts", "timeout", "maxFetch", "fetch"];
 const baseUrl = /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i;
 
 export function resolveSettings(settings: Settings): ResolvedSettings {
@@ -36,13 +39,15 @@ export function resolveSettings(settings: Settings): ResolvedSettings {
   const token = settings.token ?? variable("KV_TOKEN") ?? "";
   const attempts = settings.attempts ?? 6;
   const timeout = toSeconds("timeout", settings.timeout ?? 30);
+  const maxFetch = settings.maxFetch ?? 64 << 20;
   if (!baseUrl.test(url)) {
     throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
   }
   if (!(attempts >= 1 && timeout > 0)) {
     throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
   }
-  return { url, bearer: new Bearer(token, timeout), attempts, timeout, fetch: settings.fetch };
+  if (!(maxFetch >= 0)) throw new RingKVError("invalid", "maxFetch must be a number of bytes");
+  return { url, bearer: new Bearer(token, timeout), attempts, timeout, maxFetch, fetch: settings.fetch };
 }
 
 /** A misspelt `url`, or one given in place of the settings, would send the caller's writes to the default store. */

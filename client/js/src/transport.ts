@@ -1,4 +1,4 @@
-// Sending, and the table of retries. Nothing else in the package calls fetch.
+// Sending, and the table of retries. Only the transfers of large values call fetch elsewhere.
 
 import { toBase64, toBytes, type Key } from "./bytes.js";
 import { DecodedEntry } from "./decode.js";
@@ -78,14 +78,14 @@ export const keyPath = (key: Key) => `/_/b64/${toBase64(key)}`;
 export const versionIn = (headers: Headers) => headers.get("ETag")?.replace(/^W\/|"/g, "") ?? "";
 
 export class Transport {
-  readonly #settings: ResolvedSettings;
+  readonly settings: ResolvedSettings;
 
   constructor(settings: Settings) {
-    this.#settings = resolveSettings(settings);
+    this.settings = resolveSettings(settings);
   }
 
   get attempts(): number {
-    return this.#settings.attempts;
+    return this.settings.attempts;
   }
 
   /** Runs an operation through its JSON form, where no gateway touches a key. */
@@ -142,7 +142,7 @@ export class Transport {
 
   /** Sends a request, and once more if there is another token for one that was refused. */
   async #attempt(request: Request): Promise<Attempt> {
-    const { bearer } = this.#settings;
+    const { bearer } = this.settings;
     try {
       const token = await bearer.current("", request.signal);
       const first = await this.#sendWith(token, request);
@@ -159,7 +159,7 @@ export class Transport {
   async #sendWith(token: string, request: Request): Promise<Attempt> {
     try {
       await dropStaleConnections();
-      return await within(this.#settings.timeout + (request.wait ?? 0), request.signal, async (signal) => {
+      return await within(this.settings.timeout + (request.wait ?? 0), request.signal, async (signal) => {
         const response = await this.#fetch(token, request, signal);
         return { ...readReply(response.status, await response.text(), request.effect), headers: response.headers };
       });
@@ -169,7 +169,7 @@ export class Transport {
   }
 
   #fetch(token: string, { method, path, body, ...request }: Request, signal: AbortSignal): Promise<Response> {
-    const { url, fetch: send = fetch } = this.#settings;
+    const { url, fetch: send = fetch } = this.settings;
     signal.throwIfAborted();
     const headers = { ...request.headers };
     if (token) headers.Authorization = `Bearer ${token}`;

@@ -6,6 +6,7 @@ import { RingKVError } from "./error.js";
 import { effects } from "./generated/effects.js";
 import type * as Wire from "./generated/wire.js";
 import { stringify } from "./json.js";
+import { isBlob, isSource, type Source } from "./source.js";
 
 /** What sending a request twice could do. */
 export type Effect = "reads" | "writes once" | "writes";
@@ -64,9 +65,10 @@ export function optionsObject<T extends object>(options: T, example: string): T 
   return options;
 }
 
-/** The `value` and `type` of a put: text and bytes as they are, and anything else as JSON. */
-export function toValue(value: unknown, type?: string): { value: Key; type?: string } {
-  if (typeof value === "string") return { value, type };
+/** The `value` and `type` of a put: text, bytes, a Blob and a stream as they are, and anything else as JSON. */
+export function toValue(value: unknown, type?: string): { value: Key | Source; type?: string } {
+  if (isBlob(value)) return { value, type: type ?? (value.type || undefined) };
+  if (typeof value === "string" || isSource(value)) return { value, type };
   if (typeName(value) === "ArrayBuffer") return { value: new Uint8Array(value as ArrayBuffer), type };
   if (ArrayBuffer.isView(value)) {
     return { value: new Uint8Array(value.buffer, value.byteOffset, value.byteLength), type };

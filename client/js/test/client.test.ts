@@ -55,7 +55,7 @@ test("each kind of value", async () => {
 test("what would be stored as something else is refused, and nothing is sent", async () => {
   const never = through(() => expect.unreachable());
   const calls = [
-    ...[undefined, NaN, { a: Infinity }, new Map(), new Blob([]), Promise.resolve(1), () => 1, "\ud800"].map((value) =>
+    ...[undefined, NaN, { a: Infinity }, new Map(), [new Blob([])], [Readable.from(["a"])], Promise.resolve(1), () => 1, "\ud800"].map((value) =>
       never.put("k", value),
     ),
     ...[new Map([[1, 2]]), new Set([1]), Uint8Array.of(1), new ArrayBuffer(1)].map((inner) =>
@@ -215,8 +215,6 @@ class Secretive {
 
 test.each(
   Object.entries({
-    ReadableStream: new ReadableStream(),
-    "a stream of Node's": Readable.from(["a"]),
     FormData: new FormData(),
     Response: new Response("body"),
     Request: new Request("http://127.0.0.1:9"),

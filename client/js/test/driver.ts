@@ -83,6 +83,12 @@ async function run({ op, ...fields }: Fields): Promise<unknown> {
     }
     case "get":
       return result(await kv.get(key, options)) ?? Promise.reject(new RingKVError("not_found", "null"));
+    case "download": {
+      const found = await kv.download(key, options);
+      if (!found) throw new RingKVError("not_found", "null");
+      const value = new Uint8Array(await new Response(found.body).arrayBuffer());
+      return { ...found, body: undefined, key64: base64(found.keyBytes()), value64: base64(value) };
+    }
     case "put":
       return result(await kv.put(key, value, options));
     case "delete":

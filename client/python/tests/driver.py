@@ -5,6 +5,7 @@ import base64
 import contextlib
 import dataclasses
 import inspect
+import io
 import json
 import sys
 from datetime import datetime
@@ -147,6 +148,10 @@ class Driver:
                 count = named.pop("count")
                 changes = await first(count, self.kv.watch(**named))
                 return {"changes": rebuilt(changes), "cursor": changes[-1].cursor}
+            case "download":
+                file = io.BytesIO()
+                entry = await settled(self.kv.download(to=file, **named))
+                return entry and rebuilt(entry) | in_base64("value", file.getvalue())
             case "txn" | "batch":
                 members = [getattr(ops, member["op"])(**arguments(member)) for member in named.pop("ops")]
                 results = await settled(getattr(self.kv, kind)(members, **named))

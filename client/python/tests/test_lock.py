@@ -42,7 +42,7 @@ class OnAFakeClock(unittest.TestCase):
                 answer = httpx.Response(200, json={"data": answer})
 
     def take(self, *replies, wait=None):
-        return self.carry_out(acquire(Settings.of(None, None, 30, 6), "job", "1m", wait), *replies)
+        return self.carry_out(acquire(Settings.of(None, None, 30, 6, 0), "job", "1m", wait), *replies)
 
     def test_the_lease_is_timed_from_the_first_send(self):
         lease = self.take((5, httpx.ReadError("lost")), (5, TAKEN))

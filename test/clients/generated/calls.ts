@@ -13,6 +13,9 @@ export async function valid(): Promise<(string | number | boolean | undefined)[]
   await kv.POST("/_/put", { body: { key: "k", value: "" } });
   await kv.POST("/_/put", { body: { key64: "_w", value64: "_w", if: ["v1", "v2"], idempotency_key: "i" } });
   await kv.POST("/_/put", { body: { key: "k", value: { a: [1] }, ttl: 0.5, meta: { by: "me" }, if: "absent" } });
+  await kv.POST("/_/upload", { body: { key: "k", size: 5_000_000 } });
+  await kv.POST("/_/put", { body: { key: "k", upload: "id" } });
+  await kv.POST("/_/get", { body: { key: "k", urls: true } });
   await kv.POST("/_/delete", { body: { key: "k" } });
   await kv.POST("/_/touch", { body: { key: "k", ttl: "never" } });
   await kv.POST("/_/patch", { body: { key: "k", merge: { a: null }, add: { "stats.wins": 1 }, upsert: true } });
@@ -67,6 +70,8 @@ export async function invalid(): Promise<unknown> {
   await kv.POST("/_/put", { body: { key: "k", value: "v", tll: 5 } satisfies components["schemas"]["PutRequest"] });
   // @ts-expect-error: text for a number
   await kv.POST("/_/incr", { body: { key: "n", by: "1" } });
+  // @ts-expect-error: no size
+  await kv.POST("/_/upload", { body: { key: "k" } });
   // @ts-expect-error: no ttl
   await kv.POST("/_/touch", { body: { key: "k" } });
   // @ts-expect-error: no condition

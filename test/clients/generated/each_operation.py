@@ -6,6 +6,7 @@ import os
 import tarfile
 import time
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from stock import AuthenticatedClient
 from stock import models as m
@@ -92,6 +93,22 @@ def entries():
     assert run("purge_entries", m.PurgeRequest(receipts=True)).deleted == 1
 
 
+def large_values():
+    value = b"v" * ((4 << 20) + 1)
+    target = run("begin_upload", m.UploadRequest(key="large", size=len(value)))
+    respond("write_object", body=file(value), permit=permit_in(target.url))
+    assert run("put_entry", m.PutRequest(key="large", upload=target.upload)).stored
+    assert respond("get_entry", body=m.GetRequest(key="large"), status=413).parsed.code == "large_value"
+    url = run("get_entry", m.GetRequest(key="large", urls=True)).url
+    assert respond("read_object", permit=permit_in(url)).content == value
+    assert run("touch_entry", m.TouchRequest(key="large", ttl=60, values=False)).size == len(value)
+    assert run("delete_entry", m.DeleteRequest(key="large")).deleted
+
+
+def permit_in(url):
+    return parse_qs(urlsplit(url).query)["permit"][0]
+
+
 def indexes():
     run("put_entry", m.PutRequest(key="o:1", value=json_object(user="ada", at=1)))
     assert run("create_index", m.IndexDefinition(name="o", prefix="o:", fields=["user", "at"])).name == "o"
@@ -167,6 +184,6 @@ def server():
         respond(method + "_console_file", "index.html")
 
 
-for subject in [keys, entries, indexes, journals, tokens, minting, trust_rules, terraform, server]:
+for subject in [keys, entries, large_values, indexes, journals, tokens, minting, trust_rules, terraform, server]:
     subject()
 assert not not_run, f"these operations did not run: {sorted(not_run)}"

@@ -2,6 +2,7 @@ import type { Driver, TransactionOptions } from "unstorage";
 import type { Key } from "../bytes.js";
 import type { RingKV } from "../index.js";
 import type { Settings } from "../settings.js";
+import { gather, isSource } from "../source.js";
 import { toValue } from "../wire.js";
 import { valueOf } from "./names.js";
 import { Space, textOf, type Item } from "./space.js";
@@ -47,7 +48,11 @@ export function driver({ base = "unstorage:", ttl, ...settings }: DriverOptions 
       return { mtime: entry.modified, size: valueOf(entry).length, ttl: secondsLeft };
     },
     setItem: (key, value, options) => space.set(toItem(key, value, options)),
-    setItemRaw: (key, value, options) => space.set(toItem(key, toValue(value).value, options)),
+    async setItemRaw(key, raw, options) {
+      const { value } = toValue(raw);
+      const bytes = isSource(value) ? new Uint8Array(await (await gather(value, {})).arrayBuffer()) : value;
+      await space.set(toItem(key, bytes, options));
+    },
     setItems: (items, common) =>
       space.setMany(items.map(({ key, value, options }) => toItem(key, value, { ...common, ...options }))),
     removeItem: (key) => space.delete(key),

@@ -4,6 +4,7 @@ How the parts fit: each operation is written once, as a *plan*, which is a gener
 requests to send and the pauses to make, and does no I/O itself (`_sending`). `RingKV` carries plans out
 with blocking calls and `AsyncRingKV` with asyncio, so retries, paging and locking are the same in both.
 Their connections, which never cross a fork or an event loop, are in `_connections`.
+A large value goes in through `_uploading` and comes out through `_large`.
 `ops` builds the members of `txn` and `batch`, and `ringkv.django` is a cache backend on `RingKV`.
 """
 

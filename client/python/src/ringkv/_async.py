@@ -3,19 +3,33 @@
 import asyncio
 import functools
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import httpx
 
-from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _trust, _watching
+from . import (
+    _batch,
+    _downloading,
+    _groups,
+    _indexes,
+    _journals,
+    _keys,
+    _limiter,
+    _ranges,
+    _server,
+    _tokens,
+    _trust,
+    _watching,
+)
 from ._bearer import AsyncTokenSource, TokenNeeded
 from ._connections import AsyncConnections
 from ._lease import Holder, Lease, acquire
 from ._mirror import ErrorCallback, Mirror, MirrorCallback
 from ._replica import Replica
 from ._sending import Answer, Item, Pause, Plan, Settings, Step, Stream
-from ._wire import Duration, Key
+from ._transfers import FileWork, Transfer, broken_off
+from ._wire import DEFAULT_MAX_FETCH, Duration, Key
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -74,9 +88,10 @@ class AsyncRingKV:
         *,
         timeout: Duration = 30,
         attempts: int = 6,
+        max_fetch: int = DEFAULT_MAX_FETCH,
         http_client: httpx.AsyncClient | Callable[[], httpx.AsyncClient] | None = None,
     ) -> None:
-        self._settings = Settings.of(url, token, timeout, attempts)
+        self._settings = Settings.of(url, token, timeout, attempts, max_fetch)
         self._connections = AsyncConnections(self._settings.url, http_client)
 
     async def close(self) -> None:
@@ -95,6 +110,13 @@ class AsyncRingKV:
             return None
         if isinstance(step, TokenNeeded):
             return await self._settings.bearer.renew_async(step)
+        if isinstance(step, FileWork):
+            return await step.run_async()
+        if isinstance(step, Transfer):
+            try:
+                return await self._connections.transfer(step)
+            except httpx.RequestError as error:
+                return broken_off(error)
         try:
             return await self._connections.send(step)
         except httpx.RequestError as error:
@@ -102,13 +124,14 @@ class AsyncRingKV:
 
     async def _run(self, plan: Plan[T]) -> T:
         answer = None
-        while True:
-            try:
-                step = plan.send(answer)
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            answer = await self._take(step)
+        with closing(plan):  # so that one which is cut short closes its files
+            while True:
+                try:
+                    step = plan.send(answer)
+                except StopIteration as end:
+                    result: T = end.value
+                    return result
+                answer = await self._take(step)
 
     @asynccontextmanager
     async def lock(self, key: Key, *, ttl: Duration = 30, wait: Duration | None = None) -> AsyncIterator[AsyncLock]:
@@ -165,6 +188,7 @@ class AsyncRingKV:
             await asyncio.wait([task])
 
     get = _returning(_keys.get)
+    download = _returning(_downloading.download)
     put = _returning(_keys.put)
     delete = _returning(_keys.delete)
     incr = _returning(_keys.incr)

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
+from ._entries import read_entry
 from ._errors import RingKVError, after_doubt, has_code, is_passing, read_error
 from ._generated import operations
 from ._groups import members_of, post_group, read_result
 from ._keys import send_put
+from ._large import ALLOWING_LARGE, call_for_large, fetched
 from ._sending import Plan, Settings, as_unavailable, rest
-from ._wire import MAX_IDEMPOTENCY_KEY, MAX_MEMBERS, MAX_REQUEST, to_bytes, to_json
+from ._wire import MAX_IDEMPOTENCY_KEY, MAX_MEMBERS, MAX_REQUEST, given, to_bytes, to_json
 from .ops import Op
 
 if TYPE_CHECKING:
@@ -54,7 +56,7 @@ def batch(settings: Settings, ops: Iterable[Op], *, idempotency_key: str | None 
     Members are sent again by the same rule as whole requests.
     """
     unsent = RingKVError("unavailable", "not sent, because an earlier part of the batch failed")
-    slots = [_Slot(op, len(to_json(op.fields())) + 1, unsent) for op in members_of("batch", ops)]
+    slots = [_Slot(op, _size_of(op), unsent) for op in members_of("batch", ops)]
     parts = _cut(slots)
     for part, key in zip(parts, _idempotency_keys(idempotency_key, len(parts)), strict=True):
         try:
@@ -67,7 +69,15 @@ def batch(settings: Settings, ops: Iterable[Op], *, idempotency_key: str | None 
             break
         if any(slot.is_open for slot in part):  # later members on its key must not overtake it
             break
+    for place, slot in enumerate(slots):
+        if has_code(slot.outcome, "large_value") and not _has_been_overtaken(slot.op, slots[place + 1 :]):
+            yield from _run_allowing_large(settings, slot, idempotency_key and f"{idempotency_key}@{place}")
     return [slot.report() for slot in slots]
+
+
+def _size_of(op: Op) -> int:
+    """A put that has to be staged fits no request."""
+    return MAX_REQUEST if op._source is not None else len(to_json(op.fields())) + 1
 
 
 def _cut(slots: list[_Slot]) -> list[list[_Slot]]:
@@ -125,6 +135,24 @@ def _put_alone(settings: Settings, slot: _Slot, idempotency_key: str | None) -> 
         slot.record((yield from send_put(settings, slot.op, idempotency_key)))
     except RingKVError as error:
         slot.record(error)
+
+
+def _has_been_overtaken(op: Op, later: list[_Slot]) -> bool:
+    """Whether a later member on the same key would make this one mean something else, if it ran now."""
+    return any(slot.op.key == op.key and (slot.op.writes or op.writes) for slot in later)
+
+
+def _run_allowing_large(settings: Settings, slot: _Slot, idempotency_key: str | None) -> Plan[None]:
+    """Runs a get or a touch again, alone, after it has met a large value."""
+    op = slot.op
+    if op.kind not in ALLOWING_LARGE:
+        return
+    fields = op.fields() | given(idempotency_key=idempotency_key if op.writes else None)
+    try:
+        data = yield from call_for_large(settings, operations.TOUCH if op.writes else operations.GET, fields)
+        slot.record((yield from fetched(settings, read_entry(data))))
+    except RingKVError as error:
+        slot.record(None if error.code == "not_found" and not op.writes else error)
 
 
 def _send(settings: Settings, slots: list[_Slot], idempotency_key: str | None) -> Plan[None]:

@@ -4,7 +4,7 @@ A connection serves only the process, and under asyncio the event loop, that ope
 socket get each other's replies. It is also not used again after a long rest, since a write into a connection
 that the server has dropped has an unknown outcome. httpx's pool knows nothing of forks or loops, and its clock
 stands still while a machine is frozen. So each httpx client here carries one request at a time, and the
-pooling is done above it.
+pooling is done above it. A transfer, whose signed URL may lead to another host, has a client of its own.
 """
 
 import asyncio
@@ -14,12 +14,14 @@ import threading
 import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import httpx
 
+from ._errors import RingKVError
 from ._proxy import proxy_for
 from ._sending import Request
+from ._transfers import Transfer
 
 Client = TypeVar("Client", httpx.Client, httpx.AsyncClient)
 
@@ -84,9 +86,12 @@ class _CallersClient(Generic[Client]):
         return self._client
 
 
-def _client_options(url: str) -> dict[str, Any]:
-    """What httpx would take from the environment, with our own choice of proxy."""
-    return {"verify": httpx.create_ssl_context(), "proxy": proxy_for(url), "trust_env": False}
+def _connector(kind: type[Client], given: Callable[[], Client] | None) -> Callable[[str], Callable[[], Client]]:
+    """For each URL, a function that makes clients. Unless one is given, they differ from httpx's only in the proxy."""
+    if given:
+        return lambda url: given
+    verify = httpx.create_ssl_context()
+    return lambda url: functools.partial(kind, verify=verify, proxy=proxy_for(url), trust_env=False)
 
 
 class Connections:
@@ -99,7 +104,14 @@ class Connections:
         if isinstance(given, httpx.Client):
             self._callers = _CallersClient(given)
         else:
-            self._connect = given or functools.partial(httpx.Client, **_client_options(url))
+            self._connector = _connector(httpx.Client, given)
+            self._connect = self._connector(url)
+
+    def transfer(self, transfer: Transfer) -> RingKVError | None:
+        if self._callers:
+            return transfer.over(self._callers.used_by(os.getpid()))
+        with self._connector(transfer.url)() as client:
+            return transfer.over(client)
 
     def send(self, request: Request) -> httpx.Response:
         if self._callers:
@@ -179,7 +191,14 @@ class AsyncConnections:
         if isinstance(given, httpx.AsyncClient):
             self._callers = _CallersClient(given)
         else:
-            self._connect = given or functools.partial(httpx.AsyncClient, **_client_options(url))
+            self._connector = _connector(httpx.AsyncClient, given)
+            self._connect = self._connector(url)
+
+    async def transfer(self, transfer: Transfer) -> RingKVError | None:
+        if self._callers:
+            return await transfer.over_async(self._callers.used_by((os.getpid(), asyncio.get_running_loop())))
+        async with self._connector(transfer.url)() as client:
+            return await transfer.over_async(client)
 
     async def send(self, request: Request) -> httpx.Response:
         owner = (os.getpid(), asyncio.get_running_loop())

@@ -41,10 +41,12 @@ class Entry(Keyed):
     type: str | None = None
     meta: dict[str, Any] | None = None
     _value: bytes | None = field(repr=False)
+    _url: str | None = field(default=None, repr=False, compare=False)
+    """Where a large value is, until it has been fetched."""
 
     @property
     def has_value(self) -> bool:
-        """False in a listing without `values`, and for a large value in a change, a refusal or a repeat."""
+        """False in a listing without `values`, and for a long value in a change, a refusal, a repeat or a touch."""
         return self._value is not None
 
     @property
@@ -91,7 +93,7 @@ AnyEntry = TypeVar("AnyEntry", bound=Entry)
 
 
 def read_as(kind: type[AnyEntry], data: Data) -> AnyEntry:
-    return read_record(kind, data, _value=read_bytes(data, "value"))
+    return read_record(kind, data, _value=read_bytes(data, "value"), _url=data.get("url"))
 
 
 def read_entry(data: "wire.Entry | wire.Summary | wire.Result") -> Entry:

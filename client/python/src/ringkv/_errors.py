@@ -16,7 +16,7 @@ _CODES_BY_STATUS = {
     409: "duplicate exists out_of_range not_a_number not_an_object index_not_ready journal_not_ready",
     410: "gone",
     412: "condition_failed lock_lost",
-    413: "too_large",
+    413: "too_large large_value",
     422: "idempotency_mismatch",
     429: "throttled rate_limited",
     503: "unavailable",

@@ -13,9 +13,11 @@ from . import ops
 from ._entries import Counter, Entry, Stored, read_as, read_entry
 from ._errors import RingKVError
 from ._generated import operations
+from ._large import call_allowing_large, call_for_large, fetched, unless_large
 from ._operation import Effect, Operation
 from ._reading import read_bytes, read_record, read_time, to_key
 from ._sending import Plan, Settings, call, effect_of, rest, send
+from ._uploading import stage
 from ._wire import LARGE_BODY, Condition, Duration, Key, given, keys, to_base64, to_json, to_seconds
 
 T = TypeVar("T")
@@ -44,12 +46,26 @@ def get(
 
     `revision` reads it as it was then, from its journal, and raises `not_found` if it is under none.
     `max_age` allows an answer that old, which has no `type`, and `modified` in whole seconds.
+    A value above `max_fetch` raises `large_value`.
     """
+    entry = yield from find(settings, key, revision=revision, max_age=max_age)
+    return entry and (yield from fetched(settings, entry, revision))
+
+
+def find(
+    settings: Settings, key: Key, *, revision: int | None = None, max_age: Duration | None = None
+) -> Plan[Entry | None]:
+    """As `get`, but leaves a large value where it is."""
     op = ops.get(key)
+    fields = op.fields() | given(revision=revision)
+
+    def with_url() -> Plan[Entry]:
+        return read_entry((yield from call_for_large(settings, operations.GET, fields)))
+
     try:
         if revision is None and max_age is not None:
-            return (yield from _get_aged(settings, op.key, max_age))
-        return read_entry((yield from call(settings, operations.GET, op.fields() | given(revision=revision))))
+            return (yield from unless_large(_get_aged(settings, op.key, max_age), with_url))
+        return read_entry((yield from call_allowing_large(settings, operations.GET, fields)))
     except RingKVError as error:
         if error.code != "not_found":
             raise
@@ -85,15 +101,20 @@ def put(
     if_: Condition | None = None,
     idempotency_key: str | None = None,
 ) -> Plan[Stored]:
-    """Stores a str as UTF-8, bytes as they are, and anything else as JSON."""
+    """Stores a str as UTF-8, bytes as they are, and anything else as JSON.
+
+    It reads the bytes of a `Path`, of an open file from where it stands, and of an iterator, a piece at a time.
+    """
     op = ops.put(key, value, ttl=ttl, expires=expires, type=type, meta=meta, if_=if_)
     return (yield from send_put(settings, op, idempotency_key))
 
 
 def send_put(settings: Settings, op: ops.Op, idempotency_key: str | None) -> Plan[Stored]:
+    # A repeat under an idempotency key may meet a condition that its first call has undone.
+    op = yield from stage(settings, op, check_first=not idempotency_key)
     if len(op._value or b"") <= LARGE_BODY:
         return read_record(Stored, (yield from _run(settings, operations.PUT, op, idempotency_key)))
-    # A large value goes as it is, with the rest of the operation in a header.
+    # A long value goes as it is, with the rest of the operation in a header.
     others = replace(op, _value=b"").fields() | given(idempotency_key=idempotency_key)
     headers = {"Content-Type": "application/octet-stream", "KV-Fields": to_base64(to_json(others))}
     reply = yield from send(settings, "PUT", _path(op.key), effect_of(operations.PUT, others), headers, op._value)
@@ -125,8 +146,9 @@ def incr(
 def touch(
     settings: Settings, key: Key, ttl: Duration, *, if_: Condition | None = None, idempotency_key: str | None = None
 ) -> Plan[Entry]:
-    """Sets a live key's expiry, and keeps its version."""
-    return read_entry((yield from _run(settings, operations.TOUCH, ops.touch(key, ttl, if_=if_), idempotency_key)))
+    """Sets a live key's expiry, and keeps its version. The entry of a large value comes without it."""
+    fields = ops.touch(key, ttl, if_=if_).fields() | given(idempotency_key=idempotency_key)
+    return read_entry((yield from call_allowing_large(settings, operations.TOUCH, fields)))
 
 
 def patch(

@@ -1,15 +1,16 @@
 """Listing, counting and purging ranges of keys."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, cast
 from urllib.parse import urlencode
 
 from ._entries import Entry, read_entry
 from ._generated import operations
 from ._keys import allowing_age
+from ._large import call_for_large, fetched_or_later, unless_large
 from ._operation import Effect
-from ._reading import read_bytes, read_keys, to_key
-from ._sending import Plan, Settings, Stream, call, parts, send, walk
+from ._reading import Fields, read_bytes, read_keys, to_key
+from ._sending import Item, Plan, Settings, Stream, call, parts, send, walk
 from ._wire import MAX_PAGE, Duration, Key, given, keys, to_base64, to_bytes
 
 if TYPE_CHECKING:
@@ -54,12 +55,32 @@ def list_page(
     """One page of entries in byte order of their keys. `start` is included and `end` is not."""
     bounds = {"prefix": prefix, "start": start, "end": end, "delimiter": delimiter}
     options = given(reverse=reverse or None, values=values or None, limit=limit, cursor=cursor)
-    if max_age is None:
-        return read_page((yield from call(settings, operations.LIST, keys(**bounds) | options)))
+    page = yield from _find_page(settings, bounds, options, max_age)
+    complete = []
+    for found in page.entries:
+        if entry := (yield from fetched_or_later(settings, found)):
+            complete.append(entry)
+    return replace(page, entries=complete)
+
+
+def _find_page(
+    settings: Settings, bounds: dict[str, Key | None], options: Fields, max_age: Duration | None
+) -> Plan[Page]:
+    """It leaves large values where they are."""
+    fields = keys(**bounds) | options
+    plain = (
+        call(settings, operations.LIST, fields) if max_age is None else _list_aged(settings, bounds, options, max_age)
+    )
+    return read_page((yield from unless_large(plain, lambda: call_for_large(settings, operations.LIST, fields))))
+
+
+def _list_aged(
+    settings: Settings, bounds: dict[str, Key | None], options: Fields, max_age: Duration
+) -> Plan["wire.Page"]:
     query = {name + "64": to_base64(to_bytes(bound)) for name, bound in bounds.items() if bound}
     query |= {name: "true" if value is True else value for name, value in options.items()}
     reply = yield from send(settings, "GET", "/?" + urlencode(query), Effect.READS, allowing_age(max_age))
-    return read_page(reply.data)
+    return cast("wire.Page", reply.data)
 
 
 def entries(
@@ -75,22 +96,16 @@ def entries(
     max_age: Duration | None = None,
 ) -> Stream[Entry]:
     """The entries of all pages, each of `limit` entries. A delimiter leaves out the keys in folders."""
-
-    def page_at(cursor: str | None) -> Plan[Page]:
-        return list_page(
-            settings,
-            prefix,
-            start=start,
-            end=end,
-            delimiter=delimiter,
-            reverse=reverse,
-            values=values,
-            limit=limit,
-            cursor=cursor,
-            max_age=max_age,
-        )
-
-    return walk(page_at, lambda page: page.entries)
+    bounds = {"prefix": prefix, "start": start, "end": end, "delimiter": delimiter}
+    options = given(reverse=reverse or None, values=values or None, limit=limit)
+    while True:
+        page = yield from _find_page(settings, bounds, options, max_age)
+        for found in page.entries:  # one large value at a time, so that a loop over them holds no more
+            if entry := (yield from fetched_or_later(settings, found)):
+                yield Item(entry)
+        if not page.cursor:
+            return
+        options["cursor"] = page.cursor
 
 
 def folders(settings: Settings, prefix: Key | None = None, *, delimiter: Key) -> Stream[str]:

@@ -2,7 +2,8 @@
 
 A plan is a generator that yields steps and returns its result. Whoever carries it out answers a `Request`
 with the response or with httpx's exception, a `TokenNeeded` with a token or an error, and a `Pause` with None
-once it has slept. A stream is a plan that also yields an `Item` for each thing that its caller iterates over.
+once it has slept. `_transfers` has the steps of large values.
+A stream is a plan that also yields an `Item` for each thing that its caller iterates over.
 """
 
 import json
@@ -19,6 +20,7 @@ from ._errors import ForeignReplyError, RingKVError, after_doubt, has_code, is_p
 from ._generated import operations
 from ._operation import Effect, Operation
 from ._reading import Data, Fields
+from ._transfers import FileWork, Transfer
 from ._wire import LARGE_BODY, MAX_REQUEST, Duration, to_json, to_seconds
 
 if TYPE_CHECKING:
@@ -40,9 +42,12 @@ class Settings:
     bearer: Bearer
     timeout: float
     attempts: int
+    max_fetch: int
 
     @classmethod
-    def of(cls, url: str | None, token: str | AsyncTokenSource | None, timeout: Duration, attempts: int) -> "Settings":
+    def of(
+        cls, url: str | None, token: str | AsyncTokenSource | None, timeout: Duration, attempts: int, max_fetch: int
+    ) -> "Settings":
         """Checks a caller's settings. No message shows the URL or the token, since either may hold a secret."""
         url = (os.environ.get("KV_URL") or _LOCAL_URL) if url is None else url
         bearer = Bearer(os.environ.get("KV_TOKEN", "") if token is None else token)
@@ -53,7 +58,13 @@ class Settings:
             )
         if not seconds > 0 or attempts < 1:
             raise ValueError("timeout and attempts must be above zero")
-        return cls(url.rstrip("/"), bearer, seconds, attempts)
+        if max_fetch < 0:
+            raise ValueError("max_fetch must be a number of bytes")
+        return cls(url.rstrip("/"), bearer, seconds, attempts, max_fetch)
+
+    def resolve(self, signed_url: str) -> str:
+        """One that starts with a slash is under the store's own URL, with its stage or base path."""
+        return self.url + signed_url if signed_url.startswith("/") else signed_url
 
     def hurried(self, timeout: float, attempts: int) -> "Settings":
         return replace(self, timeout=min(self.timeout, timeout), attempts=min(self.attempts, attempts))
@@ -89,8 +100,8 @@ class Item(Generic[T]):
     value: T
 
 
-Step = Request | TokenNeeded | Pause
-Answer = httpx.Response | httpx.RequestError | str | RingKVError | None
+Step = Request | TokenNeeded | Pause | Transfer | FileWork
+Answer = object
 Plan = Generator[Step, Answer, T]
 Stream = Generator[Step | Item[T], Answer, None]
 

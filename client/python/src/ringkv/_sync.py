@@ -4,19 +4,33 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Concatenate, ParamSpec, TypeVar
 
 import httpx
 
-from . import _batch, _groups, _indexes, _journals, _keys, _limiter, _ranges, _server, _tokens, _trust, _watching
+from . import (
+    _batch,
+    _downloading,
+    _groups,
+    _indexes,
+    _journals,
+    _keys,
+    _limiter,
+    _ranges,
+    _server,
+    _tokens,
+    _trust,
+    _watching,
+)
 from ._bearer import TokenNeeded, TokenSource
 from ._connections import Connections
 from ._lease import Holder, Lease, acquire
 from ._mirror import ErrorCallback, MirrorCallback, ThreadMirror
 from ._replica import Replica
 from ._sending import Answer, Item, Pause, Plan, Settings, Step, Stream
-from ._wire import Duration, Key
+from ._transfers import FileWork, Transfer, broken_off
+from ._wire import DEFAULT_MAX_FETCH, Duration, Key
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -72,6 +86,7 @@ class RingKV:
     With "", the client sends no token.
 
     A request is sent up to `attempts` times, each of which ends after `timeout` without progress.
+    A read fetches a large value of up to `max_fetch` bytes into memory, and `download` streams one of any size.
     `http_client` is for proxies and certificates of your own. An httpx client is yours to close, and serves
     one process. A function that makes one is called for each connection, and so suits a program that forks.
     """
@@ -83,9 +98,10 @@ class RingKV:
         *,
         timeout: Duration = 30,
         attempts: int = 6,
+        max_fetch: int = DEFAULT_MAX_FETCH,
         http_client: httpx.Client | Callable[[], httpx.Client] | None = None,
     ) -> None:
-        self._settings = Settings.of(url, token, timeout, attempts)
+        self._settings = Settings.of(url, token, timeout, attempts, max_fetch)
         self._connections = Connections(self._settings.url, http_client)
 
     def close(self) -> None:
@@ -105,6 +121,13 @@ class RingKV:
             return None
         if isinstance(step, TokenNeeded):
             return self._settings.bearer.renew(step)
+        if isinstance(step, FileWork):
+            return step.run()
+        if isinstance(step, Transfer):
+            try:
+                return self._connections.transfer(step)
+            except httpx.RequestError as error:
+                return broken_off(error)
         try:
             return self._connections.send(step)
         except httpx.RequestError as error:
@@ -113,13 +136,14 @@ class RingKV:
     def _run(self, plan: Plan[T], wake: threading.Event | None = None) -> T:
         """Carries out a plan, whose pauses end early once `wake` is set."""
         answer = None
-        while True:
-            try:
-                step = plan.send(answer)
-            except StopIteration as end:
-                result: T = end.value
-                return result
-            answer = self._take(step, wake)
+        with closing(plan):  # so that one which is cut short closes its files
+            while True:
+                try:
+                    step = plan.send(answer)
+                except StopIteration as end:
+                    result: T = end.value
+                    return result
+                answer = self._take(step, wake)
 
     @contextmanager
     def lock(self, key: Key, *, ttl: Duration = 30, wait: Duration | None = None) -> Iterator[Lock]:
@@ -171,6 +195,7 @@ class RingKV:
         return ThreadMirror(replica, on_change, on_error, self._run)
 
     get = _returning(_keys.get)
+    download = _returning(_downloading.download)
     put = _returning(_keys.put)
     delete = _returning(_keys.delete)
     incr = _returning(_keys.incr)

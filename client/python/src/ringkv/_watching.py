@@ -11,7 +11,8 @@ from ._entries import Change, Entry, read_entry
 from ._errors import ForeignReplyError, RingKVError, has_code, is_passing
 from ._generated import operations
 from ._journals import ChangePage, Moment, changes
-from ._sending import Item, Pause, Plan, Settings, Stream, call
+from ._large import call_allowing_large, fetched
+from ._sending import Item, Pause, Plan, Settings, Stream
 from ._wire import Duration, Key, given, keys, to_seconds
 
 T = TypeVar("T")
@@ -79,8 +80,9 @@ def watch(
     To resume later, save `change.cursor` whenever it is set, and pass it as `cursor`.
 
     It outlasts failures of the network, a gateway and the store. It raises `gone` if changes were lost to
-    `keep` or a restore, and a refusal that asking again would not cure, such as `unauthorized`. Where the
-    store does not hold a request until there is a change, it asks every `poll`.
+    `keep` or a restore, and a refusal that asking again would not cure, such as `unauthorized`, or
+    `large_value` for a value above `max_fetch`. Where the store does not hold a request until there is a
+    change, it asks every `poll`.
     """
     seconds = to_seconds("poll", poll)
     feed = Feed(settings=settings, poll=seconds, key=key, prefix=prefix, after=after, cursor=cursor, values=values)
@@ -120,9 +122,9 @@ def _with_value(settings: Settings, entry: Entry | None, revision: int) -> Plan[
     if entry is None or entry.has_value:
         return entry
     try:
-        data = yield from call(settings, operations.GET, keys(key=entry.key) | given(revision=revision))
+        data = yield from call_allowing_large(settings, operations.GET, keys(key=entry.key) | given(revision=revision))
     except RingKVError as error:
         if has_code(error, "not_found", "gone"):
             return entry
         raise
-    return read_entry(data)
+    return (yield from fetched(settings, read_entry(data), revision))

@@ -19,6 +19,9 @@ Condition = str | Sequence[str]
 
 MAX_KEY = 512
 MAX_VALUE = 4 << 20
+"""A value above this is large: it goes to and from a signed URL."""
+MAX_LARGE_VALUE = 1 << 30
+DEFAULT_MAX_FETCH = 64 << 20
 MAX_REQUEST = MAX_VALUE + (64 << 10)
 MAX_MEMBERS = 1000
 MAX_PAGE = 1000

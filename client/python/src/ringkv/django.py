@@ -17,7 +17,7 @@ from django.core.cache.backends.base import DEFAULT_TIMEOUT, BaseCache, default_
 
 from . import Entry, RingKV, RingKVError, ops
 from ._errors import has_code
-from ._wire import MAX_KEY, MAX_VALUE
+from ._wire import MAX_KEY
 
 __all__ = ["RingKVCache"]
 
@@ -41,7 +41,7 @@ def _load(entry: Entry) -> Any:
 
 
 class RingKVCache(BaseCache):
-    """LOCATION is the store's URL. OPTIONS go to `RingKV`: `token`, `timeout` and `attempts`."""
+    """LOCATION is the store's URL. OPTIONS go to `RingKV`: `token`, `timeout`, `attempts` and `max_fetch`."""
 
     def __init__(self, location: str, params: dict[str, Any]) -> None:
         super().__init__(params)
@@ -156,15 +156,8 @@ class RingKVCache(BaseCache):
             self.delete_many(data, version)
             return []
         names = {self._key(key, version): key for key in data}
-        failed = []
-        members = []
-        for name, key in names.items():
-            value = _dump(data[key])
-            if len(value) > MAX_VALUE:
-                failed.append(key)
-            else:
-                members.append(ops.put(name, value, ttl=ttl))
-        return failed + [names[op.key] for op, outcome in self._outcomes(members) if isinstance(outcome, RingKVError)]
+        members = [ops.put(name, _dump(data[key]), ttl=ttl) for name, key in names.items()]
+        return [names[op.key] for op, outcome in self._outcomes(members) if isinstance(outcome, RingKVError)]
 
     def delete_many(self, keys: Iterable[Any], version: int | None = None) -> None:
         for _, outcome in self._outcomes([ops.delete(self._key(key, version)) for key in keys]):

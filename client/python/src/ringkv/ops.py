@@ -9,6 +9,7 @@ from ._errors import RingKVError
 from ._generated import operations
 from ._operation import Effect
 from ._reading import Fields
+from ._sources import Source, is_source
 from ._wire import MAX_VALUE, Condition, Duration, Key, given, keys, spell, to_base64, to_bytes, to_json
 
 __all__ = ["Op", "check", "delete", "get", "incr", "patch", "put", "touch"]
@@ -24,6 +25,8 @@ class Op:
     key: bytes
     _options: Fields = field(repr=False)
     _value: bytes | None = field(default=None, repr=False)
+    _source: bytes | Source | None = field(default=None, repr=False)
+    """In place of `_value`, one that no request can carry until it is staged."""
 
     @property
     def writes(self) -> bool:
@@ -55,6 +58,7 @@ def put(
     meta: Mapping[str, Any] | None = None,
     if_: Condition | None = None,
 ) -> Op:
+    data: bytes | Source
     if isinstance(value, str):
         try:
             data = value.encode()
@@ -62,12 +66,15 @@ def put(
             raise RingKVError("invalid", "the value holds a lone surrogate, which is not text; pass bytes") from None
     elif isinstance(value, bytes | bytearray | memoryview):
         data = bytes(value)
+    elif is_source(value):
+        data = value
     else:
         data = to_json(value)
         type = type or "application/json"
-    if len(data) > MAX_VALUE:
-        raise RingKVError("too_large", f"the value is {len(data)} bytes, and the limit is {MAX_VALUE}")
-    return Op("put", to_bytes(key), given(ttl=ttl, expires=expires, type=type, meta=meta, if_=if_), data)
+    options = given(ttl=ttl, expires=expires, type=type, meta=meta, if_=if_)
+    if isinstance(data, bytes) and len(data) <= MAX_VALUE:
+        return Op("put", to_bytes(key), options, data)
+    return Op("put", to_bytes(key), options, _source=data)
 
 
 def delete(key: Key, *, if_: Condition | None = None) -> Op:
