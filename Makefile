@@ -87,14 +87,10 @@ IMAGE_ARCH ?= $(GOARCH_$(HOST_ARCH))
 # The source of each earlier release that tests build.
 RELEASES := $(shell sed -n 's|.* Release = "\(.*\)"|$(TOOLS)/releases/\1/unpacked|p' test/rig/release.go)
 
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
-DIST      ?= dist
-SHA256SUM  = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
-
-.PHONY: help run example-web example-worker lint-examples build dist dist-js dist-python image local local-dynamodb sam-build deploy destroy test test-soak test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-go lint-template lint-generated lint-ui lint-js lint-python tools clean need-go need-python need-docker need-node need-chromium need-micromamba
+.PHONY: help run example-web example-worker lint-examples build image local local-dynamodb sam-build deploy destroy test test-soak test-release test-deploy test-sam test-image test-ui test-clients fuzz bench generate derived-files lint lint-go lint-template lint-generated lint-ui lint-js lint-python tools clean need-go need-python need-docker need-node need-chromium need-micromamba
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 run: need-go ## Serve on 127.0.0.1:8085; needs only Go (ARGS= adds flags)
 	$(RELEASE_ENV) go build -o bin/ringkv ./cmd/ringkv
@@ -113,27 +109,6 @@ build: need-go ## Build bin/ringkv and the Lambdas' bin/kv/bootstrap and bin/cha
 	$(RELEASE_ENV) go build -o bin/ringkv ./cmd/ringkv
 	$(RELEASE_ENV) GOOS=linux GOARCH=$(FUNCTION_GOARCH) go build -o bin/kv/bootstrap ./functions/kv
 	$(RELEASE_ENV) GOOS=linux GOARCH=$(FUNCTION_GOARCH) go build -o bin/changes/bootstrap ./functions/changes
-
-# COPYFILE_DISABLE keeps macOS's tar from adding ._ files.
-dist: need-go dist-js dist-python ## Write release archives of ringkv, their checksums and the clients' packages to dist/ (PLATFORMS='linux/amd64 ...', VERSION=)
-	mkdir -p "$(DIST)"
-	rm -f "$(DIST)"/ringkv_*.tar.gz "$(DIST)/SHA256SUMS"
-	set -e; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; \
-	for platform in $(PLATFORMS); do \
-		os=$${platform%/*}; arch=$${platform#*/}; name=ringkv_$(VERSION)_$${os}_$$arch; \
-		$(RELEASE_ENV) GOOS=$$os GOARCH=$$arch go build -o "$$stage/$$name/ringkv" ./cmd/ringkv; \
-		cp -R README.md CHANGELOG.md docs "$$stage/$$name"; \
-		COPYFILE_DISABLE=1 tar -czf "$(DIST)/$$name.tar.gz" -C "$$stage" "$$name"; \
-	done
-	cd "$(DIST)" && $(SHA256SUM) ringkv_*.tar.gz >SHA256SUMS
-
-dist-js: $(JS_CLIENT) ## Write the JavaScript client's npm tarball to dist/; needs Node
-	mkdir -p "$(DIST)"
-	out=$$(cd "$(DIST)" && pwd) && cd client/js && npm pack --loglevel=warn --no-update-notifier --pack-destination "$$out"
-
-dist-python: $(WHEELS) ## Write the Python client's wheel to dist/
-	rm -f "$(DIST)"/ringkv-*.whl
-	$(TOOLS)/wheels/bin/pip wheel --quiet --disable-pip-version-check --no-index --find-links $(TOOLS)/wheels/files --no-deps --wheel-dir "$(DIST)" ./client/python
 
 image: need-go need-docker ## Build the Docker image of ringkv serve (IMAGE=ringkv, IMAGE_ARCH=amd64 or arm64)
 	mkdir -p bin/image/data
@@ -189,7 +164,7 @@ endif
 test-soak: need-go ## Overload the built server, and check its memory and that it loses nothing
 	$(TEST_ENV) $(GO_TEST) -tags soak -count=1 ./test/soak $(ARGS)
 
-test-release: need-go $(JS_CLIENT) $(WHEELS) ## Install ringkv as users do, and put ccache in front of it; needs git, curl, cc and ccache
+test-release: need-go $(JS_CLIENT) $(WHEELS) ## Install, test against and deploy ringkv as users do; needs Node, git, curl, cc and ccache
 	go mod download
 	$(TEST_ENV) $(GO_TEST) -tags release -count=1 $(ARGS) ./test/release
 
@@ -304,6 +279,8 @@ $(TOOLS)/releases/%/unpacked: | need-go
 	git archive $* | tar -xf - -C $(@D)
 	go -C $(@D) mod download
 	@touch $@
+
+include internal/release/release.mk
 
 clean: ## Remove what was built, but not the tools
 	rm -rf bin dist client/js/dist .aws-sam

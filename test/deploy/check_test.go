@@ -19,7 +19,7 @@ import (
 func TestADeployWithAnMFACodeEndsWithTheCheck(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t)
-	a.createStack(t, "roles", `{"Resources":{"Role":{"Type":"AWS::IAM::Role","Properties":{"RoleName":"deployer",
+	a.CreateStack(t, "roles", `{"Resources":{"Role":{"Type":"AWS::IAM::Role","Properties":{"RoleName":"deployer",
 		"AssumeRolePolicyDocument":{"Statement":[{"Effect":"Allow","Principal":{"AWS":"*"},"Action":"sts:AssumeRole"}]},
 		"Policies":[{"PolicyName":"all","PolicyDocument":{"Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}}]}}}}`)
 	config := filepath.Join(a.home, "config")
@@ -67,8 +67,8 @@ func TestADeployWithAnMFACodeEndsWithTheCheck(t *testing.T) {
 	if strings.Count(log, "MFA code") != 1 {
 		t.Errorf("want one question for the code:\n%s", log)
 	}
-	query := `{"logGroupName":"` + a.resource(t, "test-check", "KVLogGroup") + `"}`
+	query := `{"logGroupName":"` + a.Resource(t, "test-check", "KVLogGroup") + `"}`
 	a.Await(t, "the check's txn in the access log", func() bool {
-		return strings.Contains(string(a.call(t, 200, "logs", "POST", "Logs_20140328.FilterLogEvents", query)), `\"access\",\"op\":\"txn\",\"caller\":\"(admin)\"`)
+		return strings.Contains(string(a.Call(t, 200, "logs", "POST", "Logs_20140328.FilterLogEvents", query)), `\"access\",\"op\":\"txn\",\"caller\":\"(admin)\"`)
 	})
 }

@@ -21,10 +21,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
+	"github.com/ringkv/ringkv/test/emulated"
 	"github.com/ringkv/ringkv/test/rig"
 )
 
@@ -80,10 +79,10 @@ func TestLifeOfAStack(t *testing.T) {
 		first.expect(t, 401, "GET", "/small", nil)
 	})
 	step("the schedule reaches maintain", func(t *testing.T) {
-		query := `{"logGroupName":"` + a.resource(t, "test-life", "KVLogGroup") + `"}`
+		query := `{"logGroupName":"` + a.Resource(t, "test-life", "KVLogGroup") + `"}`
 		a.Await(t, "the schedule's line in the log", func() bool {
 			time.Sleep(time.Second)
-			return bytes.Contains(a.call(t, 200, "logs", "POST", "Logs_20140328.FilterLogEvents", query), []byte(`\"maintained\"`))
+			return bytes.Contains(a.Call(t, 200, "logs", "POST", "Logs_20140328.FilterLogEvents", query), []byte(`\"maintained\"`))
 		})
 	})
 	step("a new stack finds the data of a deleted one", func(t *testing.T) {
@@ -97,15 +96,15 @@ func TestLifeOfAStack(t *testing.T) {
 				t.Errorf("want %q in:\n%s", part, said)
 			}
 		}
-		a.call(t, 404, "s3", "GET", "/"+code, "")
-		a.call(t, 404, "lambda", "GET", "/2015-03-31/functions/"+first.outputs["FunctionName"], "")
+		a.Call(t, 404, "s3", "GET", "/"+code, "")
+		a.Call(t, 404, "lambda", "GET", "/2015-03-31/functions/"+first.outputs["FunctionName"], "")
 		heir := a.deploy(t, "test-heir", "NODES=east,west",
 			"PARAMS=ExistingTable="+first.outputs["TableName"]+" ExistingBucket="+first.outputs["BucketName"])
 		heir.hasValues(t)
 		a.hasTables(t, 1)
 
 		// Without this the steps above would also pass on an emulator that ignores the role.
-		a.call(t, 200, "iam", "POST", "/?Action=DeleteRolePolicy&PolicyName=storage&RoleName="+a.resource(t, "test-heir", "KVRole"), "")
+		a.Call(t, 200, "iam", "POST", "/?Action=DeleteRolePolicy&PolicyName=storage&RoleName="+a.Resource(t, "test-heir", "KVRole"), "")
 		heir.expect(t, 503, "GET", "/small", nil)
 	})
 }
@@ -137,7 +136,7 @@ func TestStacksSideBySide(t *testing.T) {
 	}))
 	defer proxy.Close()
 	flaky := a
-	flaky.Emulator = &rig.Emulator{URL: proxy.URL}
+	flaky.Account = &emulated.Account{Emulator: &rig.Emulator{URL: proxy.URL}}
 	if log, err := flaky.tryDeploy(t, "test-dev", "PARAMS=Store=memory EnableFunctionUrl=true"); err == nil || !cut.Load() {
 		t.Fatalf("the deploy was not cut off midway:\n%s", log)
 	}
@@ -188,7 +187,7 @@ func TestArchitectureIsKeptForTheBuild(t *testing.T) {
 	a := newAccount(t)
 	a.deploy(t, "test-arm", "ARCH=arm64")
 	second := a.deploy(t, "test-arm")
-	code := a.call(t, 200, "s3", "GET", "/"+second.parameters["CodeBucket"]+"/"+second.parameters["KVFunctionKey"], "")
+	code := a.Call(t, 200, "s3", "GET", "/"+second.parameters["CodeBucket"]+"/"+second.parameters["KVFunctionKey"], "")
 	files := must(zip.NewReader(bytes.NewReader(code), int64(len(code))))(t)
 	built := must(elf.NewFile(bytes.NewReader(must(fs.ReadFile(files, "bootstrap"))(t))))(t)
 	if !strings.Contains(second.log, "is up to date") {
@@ -202,7 +201,7 @@ func TestArchitectureIsKeptForTheBuild(t *testing.T) {
 func TestAFailedDeployNamesItsCause(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t)
-	a.createStack(t, "rival", `{"Resources":{"Bus":{"Type":"AWS::Events::EventBus","Properties":{"Name":"test-clash-bus"}}}}`)
+	a.CreateStack(t, "rival", `{"Resources":{"Bus":{"Type":"AWS::Events::EventBus","Properties":{"Name":"test-clash-bus"}}}}`)
 	log, err := a.tryDeploy(t, "test-clash", "PARAMS=EnableBus=true")
 	if err == nil || !regexp.MustCompile(`(?m)^ringkv: .*Bus \(AWS::Events::EventBus\) failed: .*exists`).MatchString(log) {
 		t.Fatalf("got %v:\n%s", err, log)
@@ -217,9 +216,7 @@ func TestAFailedDeployNamesItsCause(t *testing.T) {
 func TestMistakesAreRefusedBeforeBuilding(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t)
-	must(a.stacks.CreateStack(t.Context(), &cloudformation.CreateStackInput{
-		StackName: aws.String("foreign"), TemplateBody: aws.String(`{"Resources":{"Queue":{"Type":"AWS::SQS::Queue"}}}`),
-	}))(t)
+	a.CreateStack(t, "foreign", `{"Resources":{"Queue":{"Type":"AWS::SQS::Queue"}}}`)
 	for _, c := range []struct{ arg, names string }{
 		{"STACK=foreign", "foreign"},
 		{"STACK=a/b", "name"},

@@ -13,11 +13,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
-	stacktypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
 
@@ -41,28 +38,28 @@ const watcherTemplate = `{"Resources":{
 func TestMessagesChangeKeysAndChangesComeOut(t *testing.T) {
 	t.Parallel()
 	a := newAccount(t)
-	a.createStack(t, "sources", sourcesTemplate)
-	topic, stream := a.resource(t, "sources", "Topic"), "arn:aws:kinesis:us-east-1:000000000000:stream/commands"
+	a.CreateStack(t, "sources", sourcesTemplate)
+	topic, stream := a.Resource(t, "sources", "Topic"), "arn:aws:kinesis:us-east-1:000000000000:stream/commands"
 	d := a.deploy(t, "test-events", "PARAMS=CommandQueue=standard EnableChangeEvents=true CommandTopicArn="+topic+" CommandStreamArn="+stream)
 	// The emulator passes a Number parameter on as text, at which its own poller then fails.
-	mapping := "/2015-03-31/event-source-mappings/" + a.resource(t, "test-events", "QueueMapping")
+	mapping := "/2015-03-31/event-source-mappings/" + a.Resource(t, "test-events", "QueueMapping")
 	var queue struct {
 		ScalingConfig struct{ MaximumConcurrency json.Number }
 	}
-	if decode(t, a.call(t, 200, "lambda", "GET", mapping, ""), &queue); queue.ScalingConfig.MaximumConcurrency != "5" {
+	if decode(t, a.Call(t, 200, "lambda", "GET", mapping, ""), &queue); queue.ScalingConfig.MaximumConcurrency != "5" {
 		t.Errorf("the queue may take %q containers", queue.ScalingConfig.MaximumConcurrency)
 	}
-	a.call(t, 200, "lambda", "PUT", mapping, `{"ScalingConfig":{"MaximumConcurrency":5}}`)
-	a.createStack(t, "watcher", fmt.Sprintf(watcherTemplate, d.outputs["BusName"]))
-	watcher := a.resource(t, "watcher", "Queue")
+	a.Call(t, 200, "lambda", "PUT", mapping, `{"ScalingConfig":{"MaximumConcurrency":5}}`)
+	a.CreateStack(t, "watcher", fmt.Sprintf(watcherTemplate, d.outputs["BusName"]))
+	watcher := a.Resource(t, "watcher", "Queue")
 	bus := eventbridge.NewFromConfig(rig.AWSConfig(a.URL))
 
 	sources := map[string]func(message string){
 		"queue": func(message string) {
-			a.call(t, 200, "sqs", "POST", "AmazonSQS.SendMessage", fmt.Sprintf(`{"QueueUrl":%q,"MessageBody":%q}`, d.outputs["QueueUrl"], message))
+			a.Call(t, 200, "sqs", "POST", "AmazonSQS.SendMessage", fmt.Sprintf(`{"QueueUrl":%q,"MessageBody":%q}`, d.outputs["QueueUrl"], message))
 		},
 		"topic": func(message string) {
-			a.call(t, 200, "sns", "POST", "/?"+url.Values{"Action": {"Publish"}, "TopicArn": {topic}, "Message": {message}}.Encode(), "")
+			a.Call(t, 200, "sns", "POST", "/?"+url.Values{"Action": {"Publish"}, "TopicArn": {topic}, "Message": {message}}.Encode(), "")
 		},
 		"bus": func(message string) {
 			must(bus.PutEvents(t.Context(), &eventbridge.PutEventsInput{Entries: []types.PutEventsRequestEntry{{
@@ -70,7 +67,7 @@ func TestMessagesChangeKeysAndChangesComeOut(t *testing.T) {
 			}}}))(t)
 		},
 		"stream": func(message string) {
-			a.call(t, 200, "kinesis", "POST", "Kinesis_20131202.PutRecord",
+			a.Call(t, 200, "kinesis", "POST", "Kinesis_20131202.PutRecord",
 				fmt.Sprintf(`{"StreamName":"commands","PartitionKey":"one","Data":%q}`, base64.StdEncoding.EncodeToString([]byte(message))))
 		},
 	}
@@ -104,7 +101,7 @@ func TestMessagesChangeKeysAndChangesComeOut(t *testing.T) {
 	invoke := must(http.NewRequestWithContext(t.Context(), "POST", a.URL+"/2015-03-31/functions/"+d.outputs["FunctionName"]+"/invocations",
 		strings.NewReader(`{"id":"1","source":"shop","detail-type":"ringkv Command","detail":{"op":"misspelt"}}`)))(t)
 	invoke.Header.Set("X-Amz-Invocation-Type", "Event")
-	a.signAndSend(t, invoke, "lambda", 202)
+	a.SignAndSend(t, invoke, "lambda", 202)
 	a.Await(t, "the bad command in the failure queue", func() bool {
 		failures := a.receive(t, d.outputs["FailureQueueUrl"])
 		for _, body := range failures {
@@ -134,24 +131,11 @@ func TestMessagesChangeKeysAndChangesComeOut(t *testing.T) {
 	}
 }
 
-func (a account) createStack(t *testing.T, name, body string) {
-	t.Helper()
-	must(a.stacks.CreateStack(t.Context(), &cloudformation.CreateStackInput{
-		StackName: &name, TemplateBody: &body, Capabilities: []stacktypes.Capability{stacktypes.CapabilityCapabilityNamedIam},
-	}))(t)
-	waiter := cloudformation.NewStackCreateCompleteWaiter(a.stacks, func(o *cloudformation.StackCreateCompleteWaiterOptions) {
-		o.MinDelay, o.MaxDelay = 100*time.Millisecond, time.Second
-	})
-	if err := waiter.Wait(t.Context(), &cloudformation.DescribeStacksInput{StackName: &name}, time.Minute); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // receive waits up to a second for a queue's messages, and hides them for the rest of the test.
 func (a account) receive(t *testing.T, queue string) (bodies []string) {
 	t.Helper()
 	var reply struct{ Messages []struct{ Body string } }
-	decode(t, a.call(t, 200, "sqs", "POST", "AmazonSQS.ReceiveMessage",
+	decode(t, a.Call(t, 200, "sqs", "POST", "AmazonSQS.ReceiveMessage",
 		fmt.Sprintf(`{"QueueUrl":%q,"MaxNumberOfMessages":10,"WaitTimeSeconds":1,"VisibilityTimeout":3600}`, queue)), &reply)
 	for _, m := range reply.Messages {
 		bodies = append(bodies, m.Body)

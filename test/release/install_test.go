@@ -3,12 +3,9 @@
 package release_test
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -17,7 +14,7 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
-const version = "v0.0.1-test"
+const tag = "v0.0.1-test"
 
 func connect(t *testing.T, url, token string) *client.Client {
 	t.Helper()
@@ -29,7 +26,7 @@ func connect(t *testing.T, url, token string) *client.Client {
 }
 
 // serves runs an installed program in an empty folder, checks that it works, and returns its URL.
-func serves(t *testing.T, program string) string {
+func serves(t *testing.T, program, version string) string {
 	t.Helper()
 	url := rig.Start(t, exec.Command(program, "serve", "--addr", "127.0.0.1:0")).AwaitLog(t, `(http://127\.0\.0\.1:\d+)\D`)[1]
 	c := connect(t, url, "")
@@ -46,19 +43,6 @@ func serves(t *testing.T, program string) string {
 		t.Errorf("the OpenAPI file is %.80q", got)
 	}
 	return url
-}
-
-func TestServeFromAnArchive(t *testing.T) {
-	dist, unpacked := t.TempDir(), t.TempDir()
-	run(t, rig.Root(t), nil, "make", "dist", "DIST="+dist, "VERSION="+version, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
-	name := fmt.Sprintf("ringkv_%s_%s_%s", version, runtime.GOOS, runtime.GOARCH)
-	archive := filepath.Join(dist, name+".tar.gz")
-	want := fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(read(t, archive))), name)
-	if got := read(t, filepath.Join(dist, "SHA256SUMS")); got != want {
-		t.Errorf("SHA256SUMS holds %q, want %q", got, want)
-	}
-	run(t, unpacked, nil, "tar", "-xzf", archive)
-	serves(t, filepath.Join(unpacked, name, "ringkv"))
 }
 
 func read(t *testing.T, path string) string {
@@ -84,7 +68,7 @@ func publish(t *testing.T, home string) []string {
 	repo := filepath.Join(home, "ringkv.git")
 	run(t, home, env, "git", "config", "--global", "url.file://"+repo+".insteadOf", "https://"+module)
 	run(t, home, env, "git", "init", "--bare", repo)
-	for _, args := range [][]string{{"add", "."}, {"commit", "-m", "Release"}, {"tag", version}} {
+	for _, args := range [][]string{{"add", "."}, {"commit", "-m", "Release"}, {"tag", tag}} {
 		private := []string{"--git-dir", repo, "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.com"}
 		run(t, rig.Root(t), env, "git", append(private, args...)...)
 	}
@@ -94,15 +78,19 @@ func publish(t *testing.T, home string) []string {
 func TestInstallAndImportOverGit(t *testing.T) {
 	home := t.TempDir()
 	env := publish(t, home)
-	run(t, home, env, "go", "install", module+"/cmd/ringkv@"+version)
-	url := serves(t, filepath.Join(home, "go", "bin", "ringkv"))
+	run(t, home, env, "go", "install", module+"/cmd/ringkv@"+tag)
+	url := serves(t, filepath.Join(home, "go", "bin", "ringkv"), tag)
+	deploy := exec.Command(filepath.Join(home, "go", "bin", "ringkv"), "deploy")
+	if p := rig.Start(t, deploy); p.Wait() == nil || !strings.Contains(p.Log(), "ringkv-server") {
+		t.Errorf("deploy does not say where the zips are: %s", p.Log())
+	}
 
 	app := t.TempDir()
 	if err := os.CopyFS(app, os.DirFS("testdata/app")); err != nil {
 		t.Fatal(err)
 	}
 	run(t, app, env, "go", "mod", "init", "example.com/app")
-	run(t, app, env, "go", "get", module+"/client@"+version, module+"/core@"+version)
+	run(t, app, env, "go", "get", module+"/client@"+tag, module+"/core@"+tag)
 	if got := run(t, app, env, "go", "run", ".", url); got != "hello\n" {
 		t.Errorf("the other module printed %q, want the server's greeting", got)
 	}
