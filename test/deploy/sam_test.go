@@ -5,10 +5,9 @@ package deploy
 import (
 	"path/filepath"
 	"testing"
-)
 
-// lastRelease deployed with the SAM CLI.
-const lastRelease = "0eb9dfc"
+	"github.com/ringkv/ringkv/test/rig"
+)
 
 // samBuild runs sam build on the template in a folder, and returns the path of the built one.
 func (a account) samBuild(t *testing.T, source string) string {
@@ -28,8 +27,8 @@ func (a account) samDeploy(t *testing.T, stack, template string, flags ...string
 
 func TestAStackOfTheLastReleaseIsUpgradedInPlace(t *testing.T) {
 	t.Parallel()
-	a, source := newAccount(t), t.TempDir()
-	a.run(t, "sh", "-ec", `git archive --output "$1/source.tar" "$0"; tar -xf "$1/source.tar" -C "$1"`, lastRelease, source)
+	a, source := newAccount(t), filepath.Join(".tools", "releases", string(rig.ReleaseOfFormat2))
+	a.run(t, "make", filepath.Join(source, "unpacked"))
 	a.samDeploy(t, "test-old", a.samBuild(t, source), "--parameter-overrides", "AdminTokenSha256="+hash("chosen"), "Nodes=east,west")
 	old := a.open(t, "test-old")
 	old.token = "chosen"
