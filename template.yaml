@@ -149,7 +149,7 @@ Rules:
           - !Equals [!Ref ExistingTable, ""]
           - !Not [!Equals [!Ref ExistingTableStreamArn, ""]]
         AssertDescription: Change events on ExistingTable need ExistingTableStreamArn.
-  # make deploy reads this list too. It is what cfn-lint's rule E3006 knows.
+  # ringkv deploy reads this list too. It is what cfn-lint's rule E3006 knows.
   FunctionUrlIsOfferedHere:
     RuleCondition: !Equals [!Ref EnableFunctionUrl, "true"]
     Assertions:
@@ -459,7 +459,7 @@ Resources:
       SourceArn: !GetAtt MaintainSchedule.Arn
 
   # Open to all, like the gateway: the function checks the token. Some regions lack this type,
-  # so while HasFunctionUrl is false, make deploy leaves out all that has that condition.
+  # so while HasFunctionUrl is false, ringkv deploy leaves out all that has that condition.
   KVUrl:
     Type: AWS::Lambda::Url
     Condition: HasFunctionUrl

@@ -72,6 +72,8 @@ var bounds = map[string]bound{
 	"Peak memory of `import --if-absent`":                  atMost(100),
 	"Peak memory of `export`":                              atMost(100),
 
+	"A throwaway server, from its start to its first PUT's reply": atMost(200),
+
 	"A watcher hears of a put":                      atMost(3),
 	"A key's history of 10 among a million changes": atMost(4),
 	"A page of 100 among a million changes":         atMost(4),

@@ -1,4 +1,4 @@
-// Package check tries a live store through its real front, for ringkv check and make deploy.
+// Package check tries a live store through its real front, for ringkv check and ringkv deploy.
 //
 // The table in probes.go lists what is tried, in order. A probe sends plain HTTP as curl
 // would (front.go), and prepares and verifies through the client, whose JSON no front alters.
