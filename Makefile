@@ -16,6 +16,7 @@ NODE_18_VERSION  := 18.20.5
 WHEEL_PINS       := flit_core==4.2.0 httpx==0.28.1
 PYTHON_PINS      := httpx==0.28.1 django==5.2.20 django-stubs==6.1.3 mypy==2.5.0 ruff==0.17.8 openapi-python-client==0.29.1
 DATAMODEL_PINS   := datamodel-code-generator==0.118.0
+ISSUER_PINS      := jose@6.3.1 oidc-provider@9.16.1
 OPENAPI_TS_PINS  := openapi-typescript@7.13.0 openapi-fetch@0.17.0
 AWS_SDK_JS_PIN     := @aws-sdk/client-sts@3.1193.0
 AWS_SDK_PYTHON_PIN := boto3==1.43.106
@@ -45,6 +46,7 @@ NODE_18    := $(call pinned,node18,$(NODE_18_VERSION))
 WHEELS     := $(call pinned,wheels,$(WHEEL_PINS))
 PYTHON     := $(call pinned,python,$(PYTHON_PINS))
 DATAMODEL  := $(call pinned,datamodel,$(DATAMODEL_PINS))
+ISSUERS    := $(call pinned,issuers,$(ISSUER_PINS))
 OPENAPI_TS := $(call pinned,openapi-ts,$(OPENAPI_TS_PINS) $(TYPESCRIPT_VERSION))
 AWS_SDKS   := $(call pinned,aws-sdks,$(AWS_SDK_JS_PIN) $(AWS_SDK_PYTHON_PIN))
 WITH_TOOLS := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH"
@@ -184,8 +186,9 @@ test-image: need-go ## Build the image, run it, and find a key after a restart; 
 test-ui: need-go need-chromium $(RIE) $(MINISTACK) ## Drive the console in a browser; needs Chromium
 	$(TEST_ENV) $(GO_TEST) -tags ui -count=1 $(ARGS) ./test/ui
 
-test-clients: need-go need-chromium $(JS_CLIENT) $(JS_HOSTS) $(NODE) $(NODE_18) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
+test-clients: need-go need-chromium $(JS_CLIENT) $(JS_HOSTS) $(NODE) $(NODE_18) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(NODE) $(ISSUERS) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
 	$(TEST_ENV) $(GO_TEST) -tags clients -count=1 $(ARGS) ./test/clients
+	$(TEST_ENV) $(GO_TEST) -tags clients -count=1 -run Npm ./test/access
 
 # Go fuzzes one target at a time.
 FUZZTIME ?= 10s
@@ -248,7 +251,7 @@ lint-template: $(SAM) ## Run cfn-lint and sam validate
 	$(TEST_ENV) $(TOOLS)/bin/sam validate --lint
 
 lint-ui: need-node $(JS_LINT) ## Run ESLint and tsc on the console's scripts; needs Node
-	$(TOOLS)/js/node_modules/.bin/eslint --config .ci/eslint.config.mjs --max-warnings 0 internal/httpapi/ui
+	$(TOOLS)/js/node_modules/.bin/eslint --config .ci/eslint.config.mjs --max-warnings 0 internal/httpapi/ui test/access/testdata
 	$(TOOLS)/js/node_modules/.bin/tsc --project .ci/tsconfig.json
 
 lint-js: $(JS_CLIENT) ## Run tsc and ESLint on the JavaScript client and its tests; needs Node
@@ -267,7 +270,7 @@ lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applica
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
-tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) ## Download all that the other targets need, for working offline
+tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(ISSUERS) ## Download all that the other targets need, for working offline
 	go mod download
 	@$(MAKE) --keep-going $(RELEASES) || echo "All else is installed. Only the tests that run an earlier release will fail." >&2
 
@@ -354,6 +357,12 @@ $(AWS_SDKS): | need-node $(PYTHON)
 	rm -rf $(@D)
 	npm install --prefix $(@D) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --no-update-notifier $(AWS_SDK_JS_PIN)
 	$(TOOLS)/python/bin/pip install --quiet --disable-pip-version-check --target $(@D)/python $(AWS_SDK_PYTHON_PIN)
+	@touch $@
+
+# Other people's makers of JWTs.
+$(ISSUERS): | need-node
+	rm -rf $(@D)
+	npm install --prefix $(@D) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --no-update-notifier $(ISSUER_PINS)
 	@touch $@
 
 $(JS_HOSTS): client/js/test/hosts/package-lock.json | $(NODE)
