@@ -17,6 +17,9 @@ const membersBudget = op.MaxRequest - 2048
 //
 // A batch that does not fit one request goes in parts, under the idempotency keys KEY, KEY#1 and
 // so on. Once the store has failed a member, later parts are not sent and get op.ErrUnavailable.
+//
+// A get or touch that meets a large value is repeated alone. If a later member on its key could change
+// or see its result, it keeps op.ErrLargeValue.
 func (c *Client) Batch(ctx context.Context, o op.Batch) ([]op.Outcome, error) {
 	parts, err := cut(o)
 	if err != nil {
@@ -59,7 +62,7 @@ type part struct {
 // cut checks all members, and fills each part to the limits of a request. A put that fits none is
 // a part of its own.
 func cut(o op.Batch) ([]*part, error) {
-	if err := validateMembers(o.Ops); err != nil {
+	if err := validateMembers(withoutLargeValues(o.Ops)); err != nil {
 		return nil, err
 	}
 	last := &part{Batch: op.Batch{IdempotencyKey: o.IdempotencyKey}}
@@ -81,7 +84,8 @@ func cut(o op.Batch) ([]*part, error) {
 		last.size += size
 	}
 	// The last part has the longest idempotency key.
-	return parts, last.Validate()
+	checked := op.Batch{IdempotencyKey: last.IdempotencyKey, Ops: withoutLargeValues(last.Ops)}
+	return parts, checked.Validate()
 }
 
 // validateMembers is op.Batch's check without its limit on their number.
@@ -98,6 +102,9 @@ func validateMembers(members []op.Member) error {
 
 // memberSize returns the bytes that a member takes of a request.
 func memberSize(member op.Member) (int, error) {
+	if isLargePut(member) {
+		return op.MaxRequest, nil
+	}
 	body, err := op.Marshal(member)
 	if err != nil {
 		return 0, err
@@ -112,13 +119,18 @@ func memberSize(member op.Member) (int, error) {
 // run returns an error only if the part's first request fails as a whole.
 func (p *part) run(ctx context.Context, c *Client) ([]op.Outcome, error) {
 	if p.size <= membersBudget {
-		return c.sendMembers(ctx, p.Batch)
+		outcomes, err := c.sendMembers(ctx, p.Batch)
+		c.repeatForLargeValues(ctx, p.Batch, outcomes)
+		return outcomes, err
 	}
 	put := *p.Ops[0].(*op.Put)
 	put.IdempotencyKey = p.IdempotencyKey
-	result, err := c.Put(ctx, put)
+	return []op.Outcome{outcomeOf(c.Put(ctx, put))}, nil
+}
+
+func outcomeOf(result *op.Result, err error) op.Outcome {
 	if err != nil {
-		return []op.Outcome{{Err: op.AsError(err)}}, nil
+		return op.Outcome{Err: op.AsError(err)}
 	}
-	return []op.Outcome{{Result: result}}, nil
+	return op.Outcome{Result: result}
 }

@@ -8,6 +8,9 @@
 // The client sends a request again, with back-off, if it is a read or surely
 // did not happen. A write that may have happened is sent again only if it has
 // an IdempotencyKey; otherwise the error is op.ErrOutcomeUnknown.
+//
+// A value above 4 MiB is large. Put, Get and List handle one like any other, up to
+// Options.MaxFetch. PutFrom and Download pass up to 1 GiB without holding it in memory.
 package client
 
 import (
@@ -19,7 +22,11 @@ import (
 	"time"
 )
 
-const defaultAttempts = 6
+const (
+	defaultAttempts = 6
+	defaultTimeout  = time.Minute
+	defaultMaxFetch = 64 << 20
+)
 
 // Options configure a Client.
 type Options struct {
@@ -28,9 +35,13 @@ type Options struct {
 	// TokenSource, in place of Token, is for one that changes, such as a JWT.
 	TokenSource TokenSource
 	// HTTPClient replaces the default, which gives each attempt a minute. Redirects are never followed.
+	// The transfer of a large value may take any time, and Timeout only bounds how long it may stall.
 	HTTPClient *http.Client
 	// Attempts is how often a request may be sent, 6 if zero.
 	Attempts int
+	// MaxFetch is the most bytes of a large value that are fetched into memory, 64 MiB if zero.
+	// Past it, the error is op.ErrLargeValue.
+	MaxFetch int64
 }
 
 // A Client is safe for concurrent use.
@@ -39,6 +50,7 @@ type Client struct {
 	tokens   *tokenHolder
 	http     http.Client
 	attempts int
+	maxFetch int64
 }
 
 // New returns a client for the store at a base URL, such as a stack's Url output.
@@ -53,10 +65,11 @@ func New(baseURL string, options Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{base: strings.TrimRight(baseURL, "/"), tokens: tokens, attempts: max(1, cmp.Or(options.Attempts, defaultAttempts))}
+	c.maxFetch = max(0, cmp.Or(options.MaxFetch, defaultMaxFetch))
 	if options.HTTPClient != nil {
 		c.http = *options.HTTPClient
 	} else {
-		c.http = http.Client{Timeout: time.Minute, Transport: &http.Transport{
+		c.http = http.Client{Timeout: defaultTimeout, Transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: 30 * time.Second,
 		}}
 	}

@@ -7,10 +7,25 @@ import (
 )
 
 // Txn runs operations in order, all or none. A get of a missing key has a nil result.
+//
+// Large values are uploaded before it, and fetched after it. If a fetch fails, or is past MaxFetch,
+// the transaction has still been applied, so that is no error: the result has ValueOmitted and a URL.
 func (c *Client) Txn(ctx context.Context, o op.Txn) ([]*op.Result, error) {
-	reply, err := call[op.Results](ctx, c, &o)
+	sent, err := c.withUploads(ctx, o)
 	if err != nil {
 		return nil, err
+	}
+	reply, err := call[op.Results](ctx, c, &sent)
+	for adaptToLargeValue(sent.Ops, err) {
+		reply, err = call[op.Results](ctx, c, &sent)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for place, result := range reply.Results {
+		if result != nil && place < len(o.Ops) && !wantsURL(o.Ops[place]) {
+			_ = c.Fetch(ctx, &result.Entry) // the entry shows a failure
+		}
 	}
 	return reply.Results, nil
 }

@@ -30,7 +30,18 @@ func ageIn(header http.Header) time.Duration {
 
 // Get returns a key's entry, or op.ErrNotFound. With a MaxAge of a second or
 // more the entry has no Type, and its Modified is in whole seconds.
+// A large value is fetched, unless o.URLs asks for its URL.
 func (c *Client) Get(ctx context.Context, o op.Get) (*op.Result, error) {
+	plain := o
+	plain.URLs = false
+	result, err := c.getSmall(ctx, plain)
+	if errors.Is(err, op.ErrLargeValue) {
+		return c.getLarge(ctx, o)
+	}
+	return result, err
+}
+
+func (c *Client) getSmall(ctx context.Context, o op.Get) (*op.Result, error) {
 	if o.MaxAge < time.Second || o.Revision != nil || o.Validate() != nil {
 		return call[op.Result](ctx, c, &o)
 	}
@@ -48,12 +59,16 @@ func (c *Client) Get(ctx context.Context, o op.Get) (*op.Result, error) {
 	return result, nil
 }
 
-// Put stores a value, and returns its version.
+// Put stores a value of up to 1 GiB, and returns its version.
 func (c *Client) Put(ctx context.Context, o op.Put) (*op.Result, error) {
+	if isLargePut(&o) {
+		rest, value := takeValue(o)
+		return c.putLarge(ctx, rest, value, UploadOptions{})
+	}
 	if len(o.Value) <= largeBody || o.Validate() != nil {
 		return call[op.Result](ctx, c, &o)
 	}
-	// A large value goes as it is, with the rest of the operation in a header.
+	// A long value goes as it is, with the rest of the operation in a header.
 	rest := o
 	rest.Value = ""
 	fields, err := marshal(&rest)
@@ -80,9 +95,13 @@ func (c *Client) Incr(ctx context.Context, o op.Incr) (*op.Result, error) {
 	return call[op.Result](ctx, c, &o)
 }
 
-// Touch changes a key's expiry, and returns the entry.
+// Touch changes a key's expiry, and returns the entry. A large value is left out of it.
 func (c *Client) Touch(ctx context.Context, o op.Touch) (*op.Result, error) {
-	return call[op.Result](ctx, c, &o)
+	result, err := call[op.Result](ctx, c, &o)
+	if errors.Is(err, op.ErrLargeValue) {
+		return call[op.Result](ctx, c, forLargeValue(&o))
+	}
+	return result, err
 }
 
 // Patch changes part of a JSON object, atomically, and returns the entry.

@@ -11,8 +11,22 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 )
 
-// List returns one page of a listing.
+// List returns one page of a listing. Under o.Values it fetches all the page's large values,
+// unless o.URLs asks for their URLs.
 func (c *Client) List(ctx context.Context, o op.List) (*op.Page, error) {
+	page, err := c.listWithURLs(ctx, o)
+	if err != nil || o.URLs {
+		return page, err
+	}
+	for i := range page.Entries {
+		if err := c.Fetch(ctx, &page.Entries[i]); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+func (c *Client) listSmall(ctx context.Context, o op.List) (*op.Page, error) {
 	if o.MaxAge < time.Second || o.Validate() != nil {
 		return call[op.Page](ctx, c, &o)
 	}
@@ -50,12 +64,17 @@ func (c *Client) Query(ctx context.Context, o op.Query) (*op.Page, error) {
 
 // Entries yields a whole listing, in pages of o.Limit. An error comes last.
 // With a Delimiter it yields the keys in no folder, and only List has the folders.
+// It fetches a large value only when its turn has come.
 func (c *Client) Entries(ctx context.Context, o op.List) iter.Seq2[op.Entry, error] {
-	return paged(o.Cursor, func(cursor string) ([]op.Entry, string, error) {
+	entries := paged(o.Cursor, func(cursor string) ([]op.Entry, string, error) {
 		next := o
 		next.Cursor = cursor
-		return entriesOf(c.List(ctx, next))
+		return entriesOf(c.listWithURLs(ctx, next))
 	})
+	if o.URLs {
+		return entries
+	}
+	return c.fetchEach(ctx, entries)
 }
 
 // Matches yields all that a query finds, in pages of o.Limit. An error comes last.

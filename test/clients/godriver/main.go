@@ -54,6 +54,8 @@ type own struct {
 	Tokens              []string
 	Attempts            int
 	Max                 int64
+	MaxFetch            int64 `json:"max_fetch"`
+	Revision            *int64
 	Timeout             float64
 	TTL, Window         op.TTL
 }
@@ -80,12 +82,14 @@ func (d *driver) answer(ctx context.Context, request []byte) (any, error) {
 	switch r.Op {
 	case "connect":
 		attempt := &http.Client{Timeout: time.Duration(r.Timeout * float64(time.Second))}
-		options := client.Options{Token: r.Token, Attempts: r.Attempts, HTTPClient: attempt}
+		options := client.Options{Token: r.Token, Attempts: r.Attempts, HTTPClient: attempt, MaxFetch: r.MaxFetch}
 		if r.Tokens != nil {
 			options.TokenSource = inTurn(r.Tokens)
 		}
 		d.kv, err = client.New(r.URL, options)
 		return object{}, err
+	case "download":
+		return d.download(ctx, op.Get{Key: r.Key, Revision: r.Revision})
 	case "limit":
 		a, err := d.kv.Limit(ctx, r.Key, r.Max, time.Duration(r.Window))
 		return object{"allowed": a.Allowed, "remaining": a.Remaining, "reset_at": a.ResetAt}, err
@@ -111,6 +115,18 @@ func inTurn(tokens []string) client.TokenFunc {
 		tokens = tokens[1:]
 		return token, nil
 	}
+}
+
+func (d *driver) download(ctx context.Context, o op.Get) (any, error) {
+	result, body, err := d.kv.Download(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	value, err := io.ReadAll(body)
+	result.Value = string(value)
+	result.ValueOmitted = false
+	return result, err
 }
 
 func (d *driver) lock(ctx context.Context, key string, ttl time.Duration) (any, error) {
