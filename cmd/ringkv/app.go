@@ -81,13 +81,19 @@ func (a *app) secret(ctx context.Context) (string, error) {
 
 // client returns a client for the store that the flags or the variables name.
 func (a *app) client(ctx context.Context) (*client.Client, error) {
+	return a.clientWith(ctx, client.Options{})
+}
+
+// clientWith adds the token to options.
+func (a *app) clientWith(ctx context.Context, options client.Options) (*client.Client, error) {
 	token, err := a.secret(ctx)
 	if err != nil {
 		return nil, err
 	}
-	options := client.Options{Token: token}
-	if a.tokenFile() != "" {
-		options = client.Options{TokenSource: client.TokenFunc(a.secret)}
+	if a.tokenFile() == "" {
+		options.Token = token
+	} else {
+		options.TokenSource = client.TokenFunc(a.secret)
 	}
 	c, err := client.New(a.baseURL(), options)
 	if err != nil {

@@ -37,7 +37,10 @@ func changeDiff(ctx context.Context, c *client.Client, change op.KeyChange) (str
 	switch {
 	case change.Erased:
 		lines = append(lines, "the values were erased")
-	case change.Kind != op.ChangeTouch:
+	case change.Kind == op.ChangeTouch:
+	case max(before.Size, after.Size) > op.MaxValue:
+		lines = append(lines, fmt.Sprintf("%d -> %d bytes, too large to compare", before.Size, after.Size))
+	default:
 		old, oldErr := valueAt(ctx, c, change.Key, before, change.Revision-1)
 		now, nowErr := valueAt(ctx, c, change.Key, after, change.Revision)
 		switch err := cmp.Or(oldErr, nowErr); {

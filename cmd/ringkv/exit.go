@@ -62,6 +62,8 @@ func explain(err error) string {
 		text += " (set KV_TOKEN, KV_TOKEN_FILE or --token)"
 	case errors.Is(err, op.ErrUnavailable):
 		text += " (check KV_URL or --url; `ringkv serve` starts a store here)"
+	case errors.Is(err, op.ErrLargeValue):
+		text += " (`ringkv get KEY > FILE` and `ringkv export` read a value of any size)"
 	case errors.Is(err, op.ErrNotFound) && strings.Contains(text, "journal.create"):
 		text += " (`ringkv journal create NAME --prefix PREFIX` does that)"
 	}

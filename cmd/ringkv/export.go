@@ -50,7 +50,7 @@ func (ex *exporter) run(ctx context.Context, c *client.Client) error {
 		return err
 	}
 	t := ex.tally("exporting", true)
-	count, err := transfer.Export(ctx, c, ex.prefix, w, t.add)
+	count, err := transfer.Export(ctx, c, ex.prefix, w, transfer.Progress{Wrote: t.add, Passing: t.showLarge})
 	t.clear()
 	if err := cmp.Or(err, out.Flush()); err != nil {
 		return fmt.Errorf("the export is incomplete: %w", err)

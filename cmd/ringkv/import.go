@@ -94,6 +94,11 @@ func (im *importer) run(ctx context.Context, source io.Reader) error {
 		t.clear()
 		im.note("%s", text)
 	}
+	im.job.Passing = func(done, size int64) {
+		printing.Lock()
+		defer printing.Unlock()
+		t.showLarge(done, size)
+	}
 	im.reading.Warn = func(text string) { say("warning: " + text) }
 	im.job.Defining = func(title string) {
 		if im.dryRun {
@@ -123,9 +128,9 @@ func (im *importer) load(ctx context.Context, in io.Reader) (transfer.Counts, er
 	defer file.Close()
 	if im.dryRun {
 		out := bufio.NewWriter(im.stdout)
-		show := func(op.Entry) error { return nil }
+		var show transfer.EntryWriter
 		if im.json {
-			show = transfer.JSONLines{To: out}.Write
+			show = transfer.JSONLines{To: out}
 		}
 		im.note("dry run, reading the file as %s", file.Format())
 		counts, err := im.job.Rehearse(ctx, file.Records(), show)

@@ -12,21 +12,35 @@ import (
 	"github.com/ringkv/ringkv/internal/base/wire"
 )
 
-// readInput returns the bytes of a file, or of stdin for "-". It refuses more than limit.
-func (a *app) readInput(ctx context.Context, path string, limit int) ([]byte, error) {
+// openInput returns a reader of a file, or of stdin for "-", that does not block once ctx has ended.
+func (a *app) openInput(ctx context.Context, path string) (in io.Reader, done func(), err error) {
 	if path == "-" && isTerminal(a.stdin) {
 		a.note("Reading from the terminal; end with Ctrl-D.")
 	}
-	in := a.stdin
+	in = a.stdin
+	done = func() {}
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		defer f.Close()
 		in = f
+		done = func() { f.Close() }
 	}
-	data, err := io.ReadAll(io.LimitReader(readUntilDone(ctx, in), int64(limit)+1))
+	if isFile(in) {
+		return in, done, nil
+	}
+	return readUntilDone(ctx, in), done, nil
+}
+
+// readInput returns the bytes of a file, or of stdin for "-". It refuses more than limit.
+func (a *app) readInput(ctx context.Context, path string, limit int) ([]byte, error) {
+	in, done, err := a.openInput(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	data, err := io.ReadAll(io.LimitReader(in, int64(limit)+1))
 	if len(data) > limit {
 		return nil, op.Errorf(op.ErrTooLarge, "the input is above the limit of %s", wire.Bytes(limit))
 	}

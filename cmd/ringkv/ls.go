@@ -76,6 +76,7 @@ func (a *app) showEntry(cmd *cobra.Command, l listing, e op.Entry) error {
 // entriesAndFolders yields a whole listing in order. A folder is an entry with only a Key.
 func entriesAndFolders(ctx context.Context, c *client.Client, o op.List) iter.Seq2[op.Entry, error] {
 	return func(yield func(op.Entry, error) bool) {
+		o.URLs = true // so that only one large value is held at a time
 		for more := true; more; more = o.Cursor != "" {
 			page, err := c.List(ctx, o)
 			if err != nil {
@@ -90,7 +91,7 @@ func entriesAndFolders(ctx context.Context, c *client.Client, o op.List) iter.Se
 				slices.Reverse(page.Entries)
 			}
 			for _, e := range page.Entries {
-				if !yield(e, nil) {
+				if err := c.Fetch(ctx, &e); !yield(e, err) || err != nil {
 					return
 				}
 			}

@@ -57,7 +57,7 @@ func printableLines(s string) string {
 
 // progress returns a bar on stderr, silent unless that is a terminal. total is -1 if unknown.
 // End it with erase.
-func (a *app) progress(description string, total int64) *progressbar.ProgressBar {
+func (a *app) progress(description string, total int64, more ...progressbar.Option) *progressbar.ProgressBar {
 	out := io.Discard
 	if isTerminal(a.stderr) {
 		out = a.stderr
@@ -65,16 +65,22 @@ func (a *app) progress(description string, total int64) *progressbar.ProgressBar
 	if total <= 0 {
 		total = -1 // the library refuses to count toward zero
 	}
-	return progressbar.NewOptions64(total,
+	options := []progressbar.Option{
 		progressbar.OptionSetWriter(out),
 		progressbar.OptionSetDescription(printable(description)),
 		progressbar.OptionShowCount(),
 		progressbar.OptionSetWidth(20),
-		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionThrottle(100 * time.Millisecond),
 		progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine
 		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionClearOnFinish(),
-	)
+	}
+	return progressbar.NewOptions64(total, append(options, more...)...)
+}
+
+// byteProgress is progress for the bytes of a large value.
+func (a *app) byteProgress(description string, size int64) *progressbar.ProgressBar {
+	return a.progress(description, size, progressbar.OptionShowBytes(true))
 }
 
 // note tells the user something on stderr.

@@ -39,7 +39,7 @@ func detectJSON(head []byte, o Options) (string, error) {
 	switch key, _, _ := strings.Cut(o.Key, ","); {
 	case !o.namesFields() && (s.isRedisRecord() || s.wrapsRedisValues()):
 		return "redis", nil
-	case s.has(startField, endField), slices.Contains([]string{`"index.create"`, `"journal.create"`}, string(s.raw("op"))):
+	case s.has(startField, endField, largeField), slices.Contains([]string{`"index.create"`, `"journal.create"`}, string(s.raw("op"))):
 		return "ringkv", nil
 	case !s.array && (s.raw("kvs").Kind() == '[' || etcdHeader.Match(s.raw("header"))):
 		return "etcd", nil

@@ -8,8 +8,12 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 )
 
-// exportFormat is the highest number in an export's first line that this release reads.
-const exportFormat = 2
+const (
+	// exportFormat is the highest number of a format that this release reads.
+	exportFormat = 3
+	// largeFormat is named before each large value, and so does not begin an export.
+	largeFormat = 3
+)
 
 const startField, endField = "ringkv_export", "ringkv_end"
 
@@ -30,6 +34,11 @@ func openExport(head []byte, m *mapping) (finder, error) {
 			switch last, r.anyCase = r.line, true; {
 			case r.get(startField) != nil || r.get(endField) != nil:
 				return e.frame(r)
+			case r.get(partField) != nil:
+				readPart(r)
+			case r.get(largeField) != nil:
+				e.count++
+				readLargeEntry(r, m.options)
 			case r.get("op") == nil:
 				e.count++
 			default:
@@ -60,6 +69,7 @@ func (e *export) frame(r *record) error {
 		e.open = false
 	case number < 1:
 		return fmt.Errorf("%q must be a format number, such as 1", startField)
+	case number == largeFormat:
 	case e.open:
 		return errNoEnd
 	default:

@@ -42,6 +42,8 @@ func (o Options) wholeRecords() bool { return o.Key != "" && o.Value == "" }
 type Record struct {
 	Line int
 	Put  op.Put
+	// Large is the value, in place of the put's own, if it is above 4 MiB. It is valid until the next record.
+	Large *io.SectionReader
 	// Absent marks, in place of a put, a key that the file says did not exist.
 	Absent bool
 	// LaterDatabase marks a key of a Redis dump's second or later database. A key of the same name
@@ -173,18 +175,21 @@ func (r *Reader) Records() iter.Seq2[Record, error] {
 		if r.spoiled {
 			r.mapping.warn("nothing is stored, since a line that cannot be read may be the inside of a value")
 		}
+		records := assembler{pass: func(mapped Record, err error) error {
+			if (err != nil || !r.spoiled) && !yield(mapped, err) {
+				return errStopped
+			}
+			return nil
+		}}
+		defer records.drop()
 		s, _, err := newSource(r.file.fromStart())
 		if err == nil {
-			err = r.scan(s, func(rec *record) error {
-				mapped, err := r.mapping.apply(rec)
-				if (err != nil || !r.spoiled) && !yield(mapped, err) {
-					return errStopped
-				}
-				return nil
-			})
+			err = r.scan(s, func(rec *record) error { return records.take(rec, r.mapping) })
 		}
 		if err != nil {
 			yield(Record{}, err)
+			return
 		}
+		_ = records.finish() // it is the last word, wanted or not
 	}
 }

@@ -28,6 +28,9 @@ type record struct {
 	laterDatabase bool
 	// definition is what the record is, if it is no entry.
 	definition op.Op
+	// largeSize is that of a value whose parts follow, and part is set if the record is one of them.
+	largeSize int64
+	part      *part
 }
 
 // A field has a value in JSON, which for a cell is a string.

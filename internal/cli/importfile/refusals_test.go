@@ -65,7 +65,7 @@ func TestRefusedFileNamesTheCause(t *testing.T) {
 		{text: "[1,2]", cause: "array"},
 		{text: "{\n\"a\":1,\n\n\"b\" 2}", cause: "line 4"},
 		{text: `[{"key":"a","value":"b"}`, cause: "cut short"},
-		{text: `{"ringkv_export":3}`, cause: "upgrade"},
+		{text: `{"ringkv_export":4}`, cause: "upgrade"},
 		{text: `{"ringkv_export":2}` + "\n" + `{"op":"purge","all":true}`, cause: "line 2: an export defines only"},
 		{text: `{"ringkv_export":2}` + "\n" + `{"op":"index.create","name":"a","field":"b","uniq":true}`, cause: "uniq"},
 		{text: `{"ringkv_export":2}` + "\n" + `{"op":"journal.create","name":"a","keep":"1s"}`, cause: "keep"},

@@ -3,7 +3,8 @@ package importfile
 import (
 	"bytes"
 	"io"
-	"os"
+
+	"github.com/ringkv/ringkv/internal/base/scratch"
 )
 
 // replayMemory is how much of a file's start stays in memory. The remainder goes to a temporary file.
@@ -13,17 +14,16 @@ const replayMemory = 4 << 20
 type replay struct {
 	rest     io.Reader
 	memory   bytes.Buffer
-	overflow *os.File
+	overflow *scratch.File
 	spilled  int64
 }
 
 func (r *replay) Read(p []byte) (int, error) {
 	if r.overflow == nil && r.memory.Len()+len(p) > replayMemory {
 		var err error
-		if r.overflow, err = os.CreateTemp("", "ringkv-import-"); err != nil {
+		if r.overflow, err = scratch.New(); err != nil {
 			return 0, err
 		}
-		os.Remove(r.overflow.Name()) // where an open file can go, not even a kill leaves it
 	}
 	n, err := r.rest.Read(p)
 	if err == io.EOF {
@@ -50,6 +50,5 @@ func (r *replay) fromStart() io.Reader {
 func (r *replay) close() {
 	if r.overflow != nil {
 		r.overflow.Close()
-		os.Remove(r.overflow.Name())
 	}
 }

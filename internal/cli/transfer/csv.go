@@ -51,6 +51,11 @@ func (w *CSV) Write(e op.Entry) error {
 	return w.rows.Write(append(row, encoding))
 }
 
+// WriteLarge implements Writer.
+func (*CSV) WriteLarge(e op.Entry, _ io.Reader) error {
+	return op.Errorf(op.ErrTooLarge, "the value of %.64q has %d bytes, and a CSV file takes none above 4 MiB; leave out --format, or choose a --prefix without it", e.Key, e.Size)
+}
+
 // End implements Writer.
 func (w *CSV) End(int) error {
 	w.rows.Flush()

@@ -52,6 +52,8 @@ type Import struct {
 	Settled func(line int, refusal error)
 	// Defining hears what to call each index or journal, before it is created.
 	Defining func(title string)
+	// Passing, if set, hears how many bytes of a large value have been sent.
+	Passing func(done, size int64)
 
 	// keys marks, under IfAbsent, those that this import made: a later record replaces them.
 	keys keySet
@@ -93,8 +95,8 @@ func (im *Import) Store(ctx context.Context, c *client.Client, records Records) 
 }
 
 // Rehearse checks the records as far as can be done without a store. It hands each that Store
-// would send to show, and counts it as stored.
-func (im *Import) Rehearse(ctx context.Context, records Records, show func(op.Entry) error) (Counts, error) {
+// would send to show, unless that is nil, and counts it as stored.
+func (im *Import) Rehearse(ctx context.Context, records Records, show EntryWriter) (Counts, error) {
 	start := im.Now()
 	err := im.admit(ctx, records, func(r importfile.Record) error {
 		if r.Definition != nil {
@@ -105,7 +107,14 @@ func (im *Import) Rehearse(ctx context.Context, records Records, show func(op.En
 			e.Expires = start.Add(time.Duration(r.Put.TTL)).Truncate(time.Millisecond)
 		}
 		im.count(&im.counts.Stored, r.Line, nil)
-		return show(e)
+		switch {
+		case show == nil:
+			return nil
+		case r.Large != nil:
+			e.Size = int(r.Large.Size())
+			return show.WriteLarge(e, r.Large)
+		}
+		return show.Write(e)
 	})
 	return im.counts, cmp.Or(ctx.Err(), err)
 }

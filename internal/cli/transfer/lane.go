@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"io"
 
 	"github.com/ringkv/ringkv/client"
 	"github.com/ringkv/ringkv/core/op"
@@ -33,6 +34,9 @@ func newLane(im *Import, c *client.Client) *lane {
 
 func (l *lane) add(ctx context.Context, r importfile.Record) {
 	size := len(r.Put.Key) + len(r.Put.Value) + len(r.Put.Type) + len(r.Put.Meta)
+	if r.Large != nil {
+		size = batchBytes
+	}
 	if l.bytes+size > batchBytes {
 		l.flush(ctx)
 	}
@@ -43,16 +47,23 @@ func (l *lane) add(ctx context.Context, r importfile.Record) {
 	if len(l.filling) == op.MaxMembers || l.bytes >= batchBytes {
 		l.flush(ctx)
 	}
+	if r.Large != nil {
+		l.hand(ctx, nil) // the lane takes this when it is done with the value, which the reader then removes
+	}
+}
+
+func (l *lane) hand(ctx context.Context, batch []importfile.Record) {
+	select {
+	case l.batches <- batch:
+	case <-ctx.Done():
+	}
 }
 
 func (l *lane) flush(ctx context.Context) {
 	if len(l.filling) == 0 {
 		return
 	}
-	select {
-	case l.batches <- l.filling:
-	case <-ctx.Done():
-	}
+	l.hand(ctx, l.filling)
 	l.filling, l.bytes = make([]importfile.Record, 0, len(l.filling)), 0
 }
 
@@ -66,7 +77,7 @@ func (l *lane) run(ctx context.Context) error {
 	for batch := range l.batches {
 		var p patience
 		for len(batch) > 0 && ctx.Err() == nil {
-			again, err := l.attempt(context.WithoutCancel(ctx), batch)
+			again, err := l.attempt(ctx, batch)
 			if len(again) < len(batch) {
 				p = patience{}
 			}
@@ -79,20 +90,34 @@ func (l *lane) run(ctx context.Context) error {
 	return nil
 }
 
-// send returns an outcome for each record, or an error for them all.
+// send returns an outcome for each record, or an error for them all. The end of ctx stops only a large
+// value, which could take long. Other requests end by themselves, so that the counts are true.
 func (l *lane) send(ctx context.Context, batch []importfile.Record) ([]op.Outcome, error) {
-	if len(batch) == 1 && len(batch[0].Put.Value) > batchBytes/2 {
-		result, err := l.client.Put(ctx, batch[0].Put)
-		if err != nil {
-			return []op.Outcome{{Err: op.AsError(err)}}, nil
+	first := batch[0]
+	if first.Large != nil {
+		fromStart := io.NewSectionReader(first.Large, 0, first.Large.Size())
+		result, err := l.client.PutFrom(ctx, first.Put, fromStart, client.UploadOptions{Progress: l.im.Passing})
+		if err != nil && ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
-		return []op.Outcome{{Result: result}}, nil
+		return loneOutcome(result, err), nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if len(batch) == 1 && len(first.Put.Value) > batchBytes/2 {
+		return loneOutcome(l.client.Put(ctx, first.Put)), nil
 	}
 	members := make([]op.Member, len(batch))
 	for i := range batch {
 		members[i] = &batch[i].Put
 	}
 	return l.client.Batch(ctx, op.Batch{Ops: members})
+}
+
+func loneOutcome(result *op.Result, err error) []op.Outcome {
+	if err != nil {
+		return []op.Outcome{{Err: op.AsError(err)}}
+	}
+	return []op.Outcome{{Result: result}}
 }
 
 // attempt sends a batch and counts the outcomes. It returns the records that must go again, in

@@ -119,7 +119,7 @@ func TestExportOutwaitsABusyServer(t *testing.T) {
 				}
 			}
 			var file strings.Builder
-			count, err := transfer.Export(t.Context(), c, "", transfer.JSONLines{To: &file}, func() {})
+			count, err := transfer.Export(t.Context(), c, "", transfer.JSONLines{To: &file}, transfer.Progress{Wrote: func() {}})
 			if lines := strings.Count(file.String(), "\n"); err != nil || count != keys || lines != keys+2 {
 				t.Errorf("%s: exported %d in %d lines: %v", name, count, lines, err)
 			}
@@ -135,7 +135,7 @@ func TestPatienceEnds(t *testing.T) {
 		if !errors.Is(err, op.ErrOutcomeUnknown) || counts.Stored != 0 {
 			t.Errorf("the import counted %+v: %v", counts, err)
 		}
-		if _, err := transfer.Export(t.Context(), c, "", transfer.JSONLines{To: &strings.Builder{}}, func() {}); !errors.Is(err, op.ErrUnavailable) {
+		if _, err := transfer.Export(t.Context(), c, "", transfer.JSONLines{To: &strings.Builder{}}, transfer.Progress{Wrote: func() {}}); !errors.Is(err, op.ErrUnavailable) {
 			t.Errorf("the export ended with %v", err)
 		}
 		if took := time.Since(start); took < 2*time.Minute || took > 3*time.Minute {
