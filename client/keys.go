@@ -101,6 +101,11 @@ func (c *Client) Touch(ctx context.Context, o op.Touch) (*op.Result, error) {
 	if errors.Is(err, op.ErrLargeValue) {
 		return call[op.Result](ctx, c, forLargeValue(&o))
 	}
+	if errors.Is(err, op.ErrIdempotencyMismatch) { // this may repeat a touch that was sent in that form
+		if first, repeatErr := call[op.Result](ctx, c, forLargeValue(&o)); repeatErr == nil {
+			return first, nil
+		}
+	}
 	return result, err
 }
 

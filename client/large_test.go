@@ -179,6 +179,20 @@ func TestMembersTakeLargeValues(t *testing.T) {
 	}
 }
 
+func TestATouchOfALargeValueCanBeRepeated(t *testing.T) {
+	s := newLargeStore(t, client.Options{})
+	s.put(t, "k", noise(justLarge))
+	touch := op.Touch{Key: "k", TTL: op.TTL(time.Hour), IdempotencyKey: "once"}
+	first, err := s.Touch(t.Context(), touch)
+	require(t, err)
+	second, err := s.Touch(t.Context(), touch)
+	require(t, err)
+	touch.TTL *= 2
+	if _, err := s.Touch(t.Context(), touch); !second.Expires.Equal(first.Expires) || !errors.Is(err, op.ErrIdempotencyMismatch) {
+		t.Errorf("the expiry went from %v to %v, and another touch under the key gave %v", first.Expires, second.Expires, err)
+	}
+}
+
 func TestAFailedConditionSendsNoBytes(t *testing.T) {
 	s := newLargeStore(t, client.Options{})
 	s.put(t, "k", "old")
