@@ -18,6 +18,7 @@ PYTHON_PINS      := httpx==0.28.1 django==5.2.20 django-stubs==6.1.3 mypy==2.5.0
 DATAMODEL_PINS   := datamodel-code-generator==0.118.0
 ISSUER_PINS      := jose@6.3.1 oidc-provider@9.16.1
 OPENAPI_TS_PINS  := openapi-typescript@7.13.0 openapi-fetch@0.17.0
+BUILD_TOOL_PINS  := turbo@2.11.13 nx@24.0.7
 AWS_SDK_JS_PIN     := @aws-sdk/client-sts@3.1193.0
 AWS_SDK_PYTHON_PIN := boto3==1.43.106
 # These three run on Node 18, which is what Debian 12 has.
@@ -49,6 +50,7 @@ DATAMODEL  := $(call pinned,datamodel,$(DATAMODEL_PINS))
 ISSUERS    := $(call pinned,issuers,$(ISSUER_PINS))
 OPENAPI_TS := $(call pinned,openapi-ts,$(OPENAPI_TS_PINS) $(TYPESCRIPT_VERSION))
 AWS_SDKS   := $(call pinned,aws-sdks,$(AWS_SDK_JS_PIN) $(AWS_SDK_PYTHON_PIN))
+BUILD_TOOLS := $(call pinned,build-tools,$(BUILD_TOOL_PINS))
 WITH_TOOLS := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH"
 
 # The function's processor, in the template's spelling, and the template's default.

@@ -31,7 +31,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 missing, 4 refused.`,
 	root.AddCommand(a.getCommand(), a.putCommand(), a.delCommand(), a.lsCommand(), a.incrCommand(), a.touchCommand())
 	root.AddCommand(a.txnCommand(), a.queryCommand(), a.indexCommand(), a.tokenCommand(), a.ringCommand(), a.lockCommand())
 	root.AddCommand(a.patchCommand(), a.duCommand(), a.journalCommand(), a.historyCommand(), a.watchCommand(), a.revertCommand())
-	root.AddCommand(a.importCommand(), a.exportCommand(), a.snapshotCommand())
+	root.AddCommand(a.importCommand(), a.exportCommand(), a.snapshotCommand(), a.cacheCommand())
 	root.AddCommand(a.checkCommand(), a.trustCommand(), a.whoAmICommand())
 	for _, cmd := range []*cobra.Command{a.throwawayCommand(), a.deployCommand(), a.destroyCommand(), bundleCommand()} {
 		root.AddCommand(withoutGlobalFlags(cmd))

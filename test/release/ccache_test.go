@@ -26,14 +26,14 @@ type sharedCache struct {
 	env     []string
 }
 
-// setUpCache runs the commands of docs/guides/ccache.md, with another default TTL.
+// setUpCache runs the commands of docs/guides/build-caches.md, with another default TTL.
 func setUpCache(t *testing.T, ttl string) sharedCache {
 	t.Helper()
 	server := rig.Serve(t, fmt.Sprintf("KV_ADMIN_TOKEN_SHA256=%x", sha256.Sum256([]byte(adminToken))))
 	project := t.TempDir()
 	env := rig.Env("HOME="+project, "CCACHE_CONFIGPATH="+filepath.Join(project, "ccache.conf"), "KV_URL="+server.URL, "KV_TOKEN="+adminToken, manual.PathWithCommand(t))
 	const documentedTTL = "--default-ttl 7d"
-	script := manual.BlockWith(t, "docs/guides/ccache.md", documentedTTL)
+	script := manual.BlockWith(t, "docs/guides/build-caches.md", documentedTTL)
 	run(t, project, env, "sh", "-ec", strings.Replace(script, documentedTTL, "--default-ttl "+ttl, 1))
 	if err := os.WriteFile(filepath.Join(project, "answer.c"), []byte("int answer(void) { return 42; }\n"), 0o600); err != nil {
 		t.Fatal(err)
