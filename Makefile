@@ -168,7 +168,7 @@ endif
 test-soak: need-go ## Overload the built server, and check its memory and that it loses nothing
 	$(TEST_ENV) $(GO_TEST) -tags soak -count=1 ./test/soak $(ARGS)
 
-test-release: need-go $(JS_CLIENT) $(WHEELS) ## Install, test against and deploy ringkv as users do; needs Node, git, curl, cc and ccache
+test-release: need-go $(JS_CLIENT) $(WHEELS) $(NODE) $(BUILD_TOOLS) $(RIE) $(MINISTACK) ## Install, test against and deploy ringkv as users do; needs Node, git, curl, cc and ccache
 	go mod download
 	$(TEST_ENV) $(GO_TEST) -tags release -count=1 $(ARGS) ./test/release
 
@@ -272,7 +272,7 @@ lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applica
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
-tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(ISSUERS) ## Download all that the other targets need, for working offline
+tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(ISSUERS) $(BUILD_TOOLS) ## Download all that the other targets need, for working offline
 	go mod download
 	@$(MAKE) --keep-going $(RELEASES) || echo "All else is installed. Only the tests that run an earlier release will fail." >&2
 
@@ -348,10 +348,11 @@ $(WHEELS): | need-python
 	$(@D)/bin/pip download --quiet --disable-pip-version-check --dest $(@D)/files $(WHEEL_PINS)
 	@touch $@
 
-$(OPENAPI_TS): | need-node
+$(OPENAPI_TS):  NPM_PACKAGES = $(OPENAPI_TS_PINS) typescript@$(TYPESCRIPT_VERSION)
+$(BUILD_TOOLS): NPM_PACKAGES = $(BUILD_TOOL_PINS)
+$(OPENAPI_TS) $(BUILD_TOOLS): | need-node
 	rm -rf $(@D)
-	npm install --prefix $(@D) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --no-update-notifier \
-		$(OPENAPI_TS_PINS) typescript@$(TYPESCRIPT_VERSION)
+	npm install --prefix $(@D) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --no-update-notifier $(NPM_PACKAGES)
 	@touch $@
 
 # For the guide that calls by an IAM role.

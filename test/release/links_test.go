@@ -1,4 +1,4 @@
-// Package release_test checks ringkv as it reaches users: installed, imported, and behind ccache.
+// Package release_test checks ringkv as it reaches users: installed, imported, and behind build tools.
 // The tests that need more than Go have the build tag release.
 package release_test
 
