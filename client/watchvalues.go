@@ -47,13 +47,13 @@ func omittedBytes(page *op.ChangesPage) int {
 	return sum
 }
 
-// fetchValue leaves out a value that has expired, or has been erased or trimmed since, and one past MaxFetch.
+// fetchValue leaves out a value that has expired, or has been erased or trimmed since.
 func (c *Client) fetchValue(ctx context.Context, entry *op.Entry, revision int64) error {
 	if entry == nil || !entry.ValueOmitted {
 		return nil
 	}
 	result, err := c.Get(ctx, op.Get{Key: entry.Key, Revision: &revision})
-	if errors.Is(err, op.ErrNotFound) || errors.Is(err, op.ErrGone) || errors.Is(err, op.ErrLargeValue) {
+	if errors.Is(err, op.ErrNotFound) || errors.Is(err, op.ErrGone) {
 		return nil
 	}
 	if err == nil {

@@ -55,6 +55,7 @@ type own struct {
 	Attempts            int
 	Max                 int64
 	MaxFetch            int64 `json:"max_fetch"`
+	Key64               []byte
 	Revision            *int64
 	Timeout             float64
 	TTL, Window         op.TTL
@@ -69,6 +70,8 @@ func (d *driver) answer(ctx context.Context, request []byte) (any, error) {
 	switch kind.Op {
 	case "batch":
 		return d.batch(ctx, request)
+	case "txn":
+		return d.txn(ctx, request)
 	case "watch":
 		return d.watch(ctx, request)
 	}
@@ -89,7 +92,7 @@ func (d *driver) answer(ctx context.Context, request []byte) (any, error) {
 		d.kv, err = client.New(r.URL, options)
 		return object{}, err
 	case "download":
-		return d.download(ctx, op.Get{Key: r.Key, Revision: r.Revision})
+		return d.download(ctx, op.Get{Key: r.Key + string(r.Key64), Revision: r.Revision})
 	case "limit":
 		a, err := d.kv.Limit(ctx, r.Key, r.Max, time.Duration(r.Window))
 		return object{"allowed": a.Allowed, "remaining": a.Remaining, "reset_at": a.ResetAt}, err

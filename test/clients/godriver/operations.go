@@ -20,9 +20,6 @@ func (d *driver) operate(ctx context.Context, request []byte) (any, error) {
 	}
 	// These are the operations whose replies the protocol puts together from parts.
 	switch o := o.(type) {
-	case *op.Txn:
-		results, err := d.kv.Txn(ctx, *o)
-		return op.Results{Results: results}, err
 	case *op.List:
 		return d.list(ctx, *o)
 	case *op.Purge:
