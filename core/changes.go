@@ -24,6 +24,7 @@ func (r *Request) changes(ctx context.Context, o *op.Changes) (*op.ChangesPage, 
 		return nil, err
 	}
 	feed := r.manager.journals().Follow(scope, o)
+	defer feed.Close()
 	for {
 		page, err := feed.Next(ctx)
 		if err != nil || len(page.Changes) > 0 || page.More {

@@ -74,13 +74,15 @@ var bounds = map[string]bound{
 
 	"A throwaway server, from its start to its first PUT's reply": atMost(200),
 
-	"A watcher hears of a put":                      atMost(3),
-	"A key's history of 10 among a million changes": atMost(4),
-	"A page of 100 among a million changes":         atMost(4),
-	"Puts under one journal, memory":                unbounded,
-	"Puts under one journal in batches, memory":     unbounded,
-	"Puts under one journal, disk":                  unbounded,
-	"Puts under one journal in batches, disk":       unbounded,
+	"A watcher hears of a put":                          atMost(3),
+	"A key's history of 10 among a million changes":     atMost(4),
+	"A page of 100 among a million changes":             atMost(4),
+	"Puts under one journal, memory":                    unbounded,
+	"Puts under one journal in batches, memory":         unbounded,
+	"Puts under one journal, disk":                      atLeast(0.4),
+	"Puts under one journal, DynamoDB":                  atLeast(8),
+	"The last of 500 watchers hears of a put, DynamoDB": atMost(500),
+	"Puts under one journal in batches, disk":           unbounded,
 }
 
 func TestABoundIncludesItsLimitAndNothingPastIt(t *testing.T) {

@@ -70,8 +70,14 @@ type meter struct {
 
 func startMeter(b *testing.B) *meter {
 	emulator := rig.StartEmulator(b)
-	table, proxy := emulator.NewTable(b), faults.Start(b, emulator.URL)
-	// With one container, an index's steps need not wait for others to learn of them.
+	table, proxy := newTableForOne(b, emulator), faults.Start(b, emulator.URL)
+	lambda := rig.StartLambda(b, append(table.Settings(proxy.URL), "KV_NODES=node-a,node-b,node-c", benchAdminSetting)...)
+	return &meter{lambda, proxy, emulator.URL, table.Name, manual.Read(b, "docs/running/cost.md")}
+}
+
+// newTableForOne returns a table for one container, whose steps need not wait for others to learn of them.
+func newTableForOne(b *testing.B, emulator *rig.Emulator) rig.Table {
+	table := emulator.NewTable(b)
 	catalog := `{"format":1,"nodes":["node-a","node-b","node-c"],"lease_ms":10000,"step_ms":0}`
 	if err := dynamo.New(table.Options(emulator.URL)).Commit(b.Context(), store.Commit{Now: time.Now().UnixMilli, Writes: []store.Write{{
 		Address: store.Address{Shard: store.Shard{Space: keyspace.System}, Key: "catalog"},
@@ -79,8 +85,7 @@ func startMeter(b *testing.B) *meter {
 	}}}); err != nil {
 		b.Fatal(err)
 	}
-	lambda := rig.StartLambda(b, append(table.Settings(proxy.URL), "KV_NODES=node-a,node-b,node-c", benchAdminSetting)...)
-	return &meter{lambda, proxy, emulator.URL, table.Name, manual.Read(b, "docs/running/cost.md")}
+	return table
 }
 
 func (m *meter) invoke(b *testing.B, event string) string {

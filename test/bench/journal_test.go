@@ -128,14 +128,14 @@ func BenchmarkJournalBySize(b *testing.B) {
 	compare(b, "A page of 100 among a million changes", sides[0].page, sides[1].page.named("10,000 changes"))
 }
 
-// BenchmarkJournalWrites counts the puts that sixteen writers make under one journal, and outside it, in turn.
+// BenchmarkJournalWrites counts the puts that 32 writers make under one journal, and outside it, in turn.
 func BenchmarkJournalWrites(b *testing.B) {
 	for name, open := range map[string]engines.Opener{"memory": engines.Memory, "disk": engines.Disk} {
 		j := newJournaled(b, open(b))
 		inside, outside, batched := figure{unit: "a second"}, figure{name: "no journal", unit: "a second"}, figure{unit: "a second"}
 		for range 5 {
-			inside.samples = append(inside.samples, rateOf(16, func(i int) { j.do(smallPut(key(i % 10_000))) }))
-			outside.samples = append(outside.samples, rateOf(16, func(i int) { j.do(smallPut("other:" + key(i%10_000))) }))
+			inside.samples = append(inside.samples, rateOf(32, func(i int) { j.do(smallPut(key(i % 10_000))) }))
+			outside.samples = append(outside.samples, rateOf(32, func(i int) { j.do(smallPut("other:" + key(i%10_000))) }))
 			batched.samples = append(batched.samples, op.MaxMembers*rateOf(1, func(int) { j.putAll(0, op.MaxMembers) }))
 		}
 		compare(b, "Puts under one journal, "+name, inside, outside)

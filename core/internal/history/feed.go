@@ -16,9 +16,11 @@ type Feed struct {
 	request  request
 	watchers *journal.Watchers
 	asked    *op.Changes
+	// leave is set once the feed has waited.
+	leave func()
 }
 
-// Follow returns a feed that starts where o says.
+// Follow returns a feed that starts where o says. The caller closes it.
 func (s Service) Follow(scope journal.Scope, o *op.Changes) *Feed {
 	return &Feed{request: request{store: s.Store, scope: scope}, watchers: s.Watchers, asked: o}
 }
@@ -33,6 +35,9 @@ func (f *Feed) Next(ctx context.Context) (*op.ChangesPage, error) {
 		if err := q.locate(ctx, changesCursor, f.asked.Cursor); err != nil {
 			return nil, err
 		}
+	}
+	if shared := f.fromNews(ctx); shared != nil {
+		return shared, nil
 	}
 	var p *page
 	var next *cursor
@@ -56,9 +61,21 @@ func (f *Feed) Next(ctx context.Context) (*op.ChangesPage, error) {
 	if err != nil {
 		return nil, err
 	}
+	return f.moveOn(p, next), nil
+}
+
+// moveOn returns a page as a reply, and puts the feed after it.
+func (f *Feed) moveOn(p *page, next *cursor) *op.ChangesPage {
 	// No store is restored within a request, so the next page is spared the read that checks a tag.
-	q.cursor = &cursor{journalID: next.journalID, anchor: next.anchor, revisions: next.revisions}
-	return &op.ChangesPage{Changes: p.changes, Revision: p.rest.After, Cursor: changesCursor.encode(next), More: !p.rest.IsEmpty()}, nil
+	f.request.cursor = &cursor{journalID: next.journalID, anchor: next.anchor, revisions: next.revisions}
+	return &op.ChangesPage{Changes: p.changes, Revision: p.rest.After, Cursor: changesCursor.encode(next), More: !p.rest.IsEmpty()}
+}
+
+// Close ends the feed.
+func (f *Feed) Close() {
+	if f.leave != nil {
+		f.leave()
+	}
 }
 
 // startingPoint returns the revision after which the next page begins.
@@ -75,9 +92,12 @@ func (f *Feed) startingPoint(ctx context.Context, v *routed.View, r *journal.Rea
 }
 
 // Wait returns true once the journal may have gone past the last page, and false
-// when ctx ends. Next must have returned a page.
+// when ctx ends. Next must have returned a page that reached the head.
 func (f *Feed) Wait(ctx context.Context) bool {
 	q := &f.request
+	if f.leave == nil {
+		f.leave = f.watchers.Join(q.journalID)
+	}
 	var poll journal.Poll
 	if q.store.Traits.Shared {
 		poll = f.newestRevision

@@ -38,7 +38,7 @@ func (r *reverter) restore(ctx context.Context, changes ...journal.NetChange) {
 		members := make([]write.Member, len(part))
 		for i, c := range part {
 			key := &restoration{change: c, tail: r.tail, dryRun: r.dryRun, spareLocks: r.scope.IsPrefix}
-			members[i] = write.Member{Key: c.Key(), Writes: !r.dryRun, NeedsEntry: true, Apply: key.apply}
+			members[i] = write.Member{Key: c.Key(), Writes: !r.dryRun, NeedsEntry: true, ReadsShared: true, Apply: key.apply}
 			if old := c.Before.Entry(); old.IsLarge() && old.Object.Name != "" {
 				members[i].Items = []catalog.Item{large.MarkOf(old.Object)}
 			}

@@ -47,38 +47,51 @@ func (f Follower) Follow(ctx context.Context, d *routed.Draft, records []*routed
 				covered = append(covered, c)
 			}
 		}
-		if err := f.addRevision(ctx, d, j, covered, author); err != nil {
+		if err := f.endWithRevision(ctx, d, j, covered, author); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// addRevision advances a journal's head, and writes two rows for each record.
-func (f Follower) addRevision(ctx context.Context, d *routed.Draft, j *catalog.Journal, records []*routed.Cell, author string) error {
+// endWithRevision has the draft end by advancing a journal's head, and writing two rows for each record.
+func (f Follower) endWithRevision(ctx context.Context, d *routed.Draft, j *catalog.Journal, records []*routed.Cell, author string) (err error) {
+	befores := make([]*store.Entry, len(records))
+	for position, c := range records {
+		if befores[position], err = d.Writable(ctx, c.Item, c.Before); err != nil {
+			return err
+		}
+	}
+	addRevision := func(ctx context.Context, sent *routed.Draft) error {
+		head, err := f.advanceHead(ctx, sent, j)
+		if err != nil {
+			return err
+		}
+		for position, c := range records {
+			keyHeader := header{Revision: head.Revision, Position: position}
+			logHeader := header{Revision: head.Revision, Position: position, Rows: len(records), Kind: kindOf(c), By: author, At: head.At}
+			sent.Cell(logItem(j, head.Revision, position)).Write(encodeRow(c.Key, c.After, logHeader))
+			sent.Cell(keyItem(j, c.Key, head.Revision)).Write(encodeRow(c.Key, befores[position], keyHeader))
+		}
+		return nil
+	}
+	d.EndWith(routed.Ending{Shared: headItem(j), Items: 2 * len(records), Add: addRevision})
+	return nil
+}
+
+func (f Follower) advanceHead(ctx context.Context, d *routed.Draft, j *catalog.Journal) (Head, error) {
 	head, err := fetchHead(ctx, d, j)
 	if err != nil {
-		return err
+		return head, err
 	}
 	head.Revision++
 	head.At = max(head.At, d.Store.Now())
 	writeHead(d, j, head)
 	d.OnCommit(func() { f.Watchers.Announce(j.ID, head.Revision) })
-
-	for position, c := range records {
-		before, err := d.Writable(ctx, c.Item, c.Before)
-		if err != nil {
-			return err
-		}
-		keyHeader := header{Revision: head.Revision, Position: position}
-		logHeader := header{Revision: head.Revision, Position: position, Rows: len(records), Kind: kindOf(c), By: author, At: head.At}
-		d.Cell(logItem(j, head.Revision, position)).Write(encodeRow(c.Key, c.After, logHeader))
-		d.Cell(keyItem(j, c.Key, head.Revision)).Write(encodeRow(c.Key, before, keyHeader))
-	}
-	return nil
+	return head, nil
 }
 
-// fetchHead returns the head that the draft's commit is conditional on. It reads it once at most.
+// fetchHead returns the head as of the draft's writes so far, and makes the commit conditional on the stored one.
 func fetchHead(ctx context.Context, d *routed.Draft, j *catalog.Journal) (Head, error) {
 	cell := d.Cell(headItem(j))
 	if !cell.WasRead {
@@ -86,7 +99,7 @@ func fetchHead(ctx context.Context, d *routed.Draft, j *catalog.Journal) (Head, 
 			return Head{}, err
 		}
 	}
-	return decodeHead(cell.Before)
+	return decodeHead(cell.Current(d.Now))
 }
 
 func writeHead(d *routed.Draft, j *catalog.Journal, head Head) {

@@ -57,7 +57,7 @@ func shardOf(j *catalog.Journal, part string) store.Shard {
 
 // raiseFloor commits a head whose floor is at least a row's revision.
 func raiseFloor(ctx context.Context, d *routed.Draft, j *catalog.Journal, to *Row) error {
-	if err := d.Lock(ctx, []catalog.Item{headItem(j)}); err != nil {
+	if err := d.TakeTurn(ctx, []catalog.Item{headItem(j)}); err != nil {
 		return err
 	}
 	defer d.Unlock()

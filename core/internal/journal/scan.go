@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// MaxChanges is the most changes that one revision has: each weighs a record and two rows.
+	// MaxChanges is the most changes that one commit has: each weighs a record and two rows.
 	MaxChanges = op.MaxTxn / 3
 	// maxScan is the most rows that one scan asks for.
 	maxScan = 1000

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// pollEvery is how often a process with waiting requests reads a shared journal's head.
-const pollEvery = 500 * time.Millisecond
+// PollEvery is how often a process with waiting requests reads a shared journal's head.
+const PollEvery = 500 * time.Millisecond
 
 // A Poll returns the newest revision of a journal that other processes write too.
 type Poll func(context.Context) (int64, error)
@@ -30,6 +30,12 @@ type watched struct {
 	// lastPoll, which is when the last poll ended.
 	pollTurn chan struct{}
 	lastPoll time.Time
+
+	// followers counts the requests that wait, or have been woken and not answered yet.
+	followers int
+	// newsTurn holds one token while a request looks at the bulletin, or replaces it.
+	newsTurn chan struct{}
+	bulletin bulletin
 }
 
 // of needs w.mu held.
@@ -38,7 +44,7 @@ func (w *Watchers) of(id int) *watched {
 		w.byID = map[int]*watched{}
 	}
 	if w.byID[id] == nil {
-		w.byID[id] = &watched{woken: make(chan struct{}), pollTurn: make(chan struct{}, 1)}
+		w.byID[id] = &watched{woken: make(chan struct{}), pollTurn: make(chan struct{}, 1), newsTurn: make(chan struct{}, 1)}
 	}
 	return w.byID[id]
 }
@@ -87,11 +93,11 @@ func (w *Watchers) Wait(ctx context.Context, id int, seen int64, poll Poll) bool
 			defer func() { <-j.pollTurn }()
 			turn = nil
 			// The turn passes to whoever has waited longest, and so will soon leave. The pace must outlast that.
-			tick = time.After(pollEvery - min(time.Since(arrived), time.Since(j.lastPoll)))
+			tick = time.After(PollEvery - min(time.Since(arrived), time.Since(j.lastPoll)))
 		case <-tick:
 			w.pollOnce(ctx, id, poll)
 			j.lastPoll = time.Now()
-			tick = time.After(pollEvery)
+			tick = time.After(PollEvery)
 		}
 	}
 	return false
@@ -102,7 +108,7 @@ func (w *Watchers) Wait(ctx context.Context, id int, seen int64, poll Poll) bool
 func (w *Watchers) pollOnce(ctx context.Context, id int, poll Poll) {
 	polling, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
-	stopWatchingCtx := context.AfterFunc(ctx, func() { time.AfterFunc(pollEvery, cancel) })
+	stopWatchingCtx := context.AfterFunc(ctx, func() { time.AfterFunc(PollEvery, cancel) })
 	defer stopWatchingCtx()
 
 	revision, err := poll(polling)

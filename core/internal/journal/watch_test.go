@@ -36,7 +36,7 @@ func TestWatchersShareOnePollWhileTheyComeAndGo(t *testing.T) {
 			})
 			time.Sleep(wait / watchers)
 		}
-		if got, want := polls.Load(), int64(5*wait/pollEvery); got < want-2 || got > want {
+		if got, want := polls.Load(), int64(5*wait/PollEvery); got < want-2 || got > want {
 			t.Errorf("%d polls, want about %d", got, want)
 		}
 		all.Wait()
@@ -54,7 +54,7 @@ func TestAPollEndsEveryWait(t *testing.T) {
 			start := time.Now()
 			for range 3 {
 				all.Go(func() {
-					if woken := w.Wait(t.Context(), 1, 0, poll); !woken || time.Since(start) != pollEvery {
+					if woken := w.Wait(t.Context(), 1, 0, poll); !woken || time.Since(start) != PollEvery {
 						t.Errorf("%s: woken is %v after %v", name, woken, time.Since(start))
 					}
 				})
@@ -73,7 +73,7 @@ func TestAPollThatHangsHoldsUpItsWatcherOnlyBriefly(t *testing.T) {
 			<-ctx.Done()
 			return 0, ctx.Err()
 		})
-		if woken || time.Since(start) > time.Second+pollEvery {
+		if woken || time.Since(start) > time.Second+PollEvery {
 			t.Errorf("woken is %v after %v", woken, time.Since(start))
 		}
 	})

@@ -37,20 +37,36 @@ func (d *Draft) Commit(ctx context.Context) error {
 	if err := d.upload(ctx); err != nil {
 		return err
 	}
-	err := d.commit(ctx, store.Commit{Writes: d.writes(), Loose: d.mayWaiveAtomicity(), Frees: d.Frees || d.onlyDeletesRecords()})
+	if len(d.endings) > 0 {
+		return d.commitInTurn(ctx)
+	}
+	return d.conclude(d, d.send(ctx))
+}
+
+func (d *Draft) send(ctx context.Context) error {
+	return d.commit(ctx, store.Commit{Writes: d.writes(), Loose: d.mayWaiveAtomicity(), Frees: d.frees()})
+}
+
+func (d *Draft) frees() bool { return d.Frees || d.onlyDeletesRecords() }
+
+// conclude turns the engine's answer to the draft that was sent into d's. That is d, or has d's cells.
+func (d *Draft) conclude(sent *Draft, err error) error {
 	if partial, ok := errors.AsType[*store.PartialError](err); ok {
-		return d.partialError(partial)
+		return sent.partialError(partial)
 	}
 	if failure, ok := errors.AsType[*store.ConditionError](err); ok {
-		return d.conditionError(failure)
+		return d.conditionError(sent, failure)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		d.committed()
 	}
+	return err
+}
+
+func (d *Draft) committed() {
 	for _, f := range d.onCommit {
 		f()
 	}
-	return nil
 }
 
 func (d *Draft) partialError(partial *store.PartialError) error {
@@ -62,17 +78,17 @@ func (d *Draft) partialError(partial *store.PartialError) error {
 }
 
 // conditionError tells a condition that the caller has set from one that a read has.
-func (d *Draft) conditionError(failure *store.ConditionError) error {
+func (d *Draft) conditionError(sent *Draft, failure *store.ConditionError) error {
 	found := map[*Cell]*store.Entry{}
 	for i, e := range failure.Failed {
-		if c := d.cells[i]; !c.WasRead {
+		if c := sent.cells[i]; !c.WasRead && slices.Contains(d.cells, c) {
 			found[c] = e
 		}
 	}
 	if len(found) > 0 {
 		return &UnmetError{found}
 	}
-	d.retry.learn(d, failure)
+	d.retry.learn(sent, failure)
 	return ErrRetry
 }
 

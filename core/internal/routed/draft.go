@@ -21,11 +21,15 @@ type Draft struct {
 	cells []*Cell
 	// newVersions is the versions that this draft made.
 	newVersions []string
-	locked      []catalog.Item
-	retry       *retryState
+	endings     []Ending
+	// locked is the draft's own items that it holds, and turn the shared ones.
+	locked, turn []catalog.Item
+	retry        *retryState
 	// ahead is the items that were read along with others, and that have no cell yet.
-	ahead    map[catalog.Item]*store.Entry
-	onCommit []func()
+	ahead map[catalog.Item]*store.Entry
+	// commitsBeforeRead tells which of the line's commits came after that read.
+	commitsBeforeRead int64
+	onCommit          []func()
 }
 
 // Draft starts a draft that learns nothing from earlier attempts and takes no locks.
@@ -102,7 +106,9 @@ func (d *Draft) Lock(ctx context.Context, items []catalog.Item) (err error) {
 // Unlock lets the items go before the attempt ends.
 func (d *Draft) Unlock() {
 	d.Store.locks.unlock(d.locked)
+	d.Store.locks.unlock(d.turn)
 	d.locked = nil
+	d.turn = nil
 }
 
 // OnCommit has a function called once the draft is known to have been committed.
@@ -115,11 +121,15 @@ func (d *Draft) Fetch(ctx context.Context, how store.Read, items ...catalog.Item
 }
 
 // FetchAhead is Fetch, and reads along some items that a later Fetch may ask for, such as a
-// journal's head. Until then the commit does not depend on them. A snapshot leaves them out.
+// journal's head. Until then the commit does not depend on them. That spares a call to a shared
+// engine. A snapshot leaves them out.
 //
 // So does the retry of a write with large values. By its commit, a steady writer of small
 // ones would have changed those items every time, so it reads them as late as it can.
 func (d *Draft) FetchAhead(ctx context.Context, how store.Read, items, ahead []catalog.Item) error {
+	if len(ahead) > 0 {
+		d.commitsBeforeRead = d.Store.line.commitsSoFar()
+	}
 	if d.retry.hasLargeValues() {
 		for _, it := range ahead {
 			delete(d.retry.entries, it)
@@ -132,7 +142,7 @@ func (d *Draft) FetchAhead(ctx context.Context, how store.Read, items, ahead []c
 	if len(items) == 0 {
 		return nil
 	}
-	if how.Snapshot || len(items)+len(ahead) > MaxRead {
+	if how.Snapshot || !d.Store.Traits.Shared || len(items)+len(ahead) > MaxRead {
 		ahead = nil
 	}
 	entries, err := d.Read(ctx, how, slices.Concat(items, ahead)...)

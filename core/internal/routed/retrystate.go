@@ -16,6 +16,8 @@ type retryState struct {
 	asOf    int64
 	// immediate is set while the current attempt followed the last one without a pause.
 	immediate bool
+	// alone is set once a commit that was shared with other drafts has been refused.
+	alone bool
 
 	// uploads is the large values that have been sent to the bucket, by the record that they are for.
 	uploads map[catalog.Item]upload

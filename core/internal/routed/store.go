@@ -52,6 +52,7 @@ type Store struct {
 	// inFlight is held for reading by each attempt on an engine that is not shared.
 	inFlight sync.RWMutex
 	locks    itemLocks
+	line     line
 	warm     *warmStores
 }
 

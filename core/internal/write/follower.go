@@ -15,7 +15,7 @@ type Follower interface {
 	// Weight returns what it adds, toward op.MaxTxn, to a commit that writes these distinct keys.
 	Weight(l *catalog.Layout, keys []string) int
 	// SharedItems returns the items that writes of other keys replace too, such as a journal's head.
-	// They are locked and read with the records, and a batch's commits that share one take turns.
+	// They are read with the records, and written by a routed.Ending.
 	SharedItems(l *catalog.Layout, keys []string) []catalog.Item
 	// Follow adds to the draft what follows from its written records, which are in the order of their
 	// last writers. It may be given records that it does not cover. It refuses one with a KeyRefusal.

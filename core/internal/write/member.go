@@ -22,6 +22,9 @@ type Member struct {
 	// Items is the member's own other items, which Apply finds by Draft.Cell. They are read with
 	// the record and must be unchanged at the commit. Each counts 1 toward op.MaxTxn.
 	Items []catalog.Item
+	// ReadsShared is set if Apply may read a follower's shared item. This process's other writers
+	// must then wait from before the read, or they would change that item every time.
+	ReadsShared bool
 
 	// Apply changes the key's cell, and is called again for each attempt. If the result is to show
 	// a whole entry, it returns that entry too, perhaps without its value.

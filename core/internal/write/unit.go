@@ -105,9 +105,13 @@ func (u *unit) read(ctx context.Context, d *routed.Draft, how store.Read, items 
 		return d.Fetch(ctx, how, items...)
 	}
 	shared := u.followers.sharedItems(d.Layout, u.writtenKeys()...)
-	shared = slices.DeleteFunc(shared, func(it catalog.Item) bool { return slices.Contains(items, it) })
-	if err := d.Lock(ctx, slices.Concat(items, shared)); err != nil {
+	if err := d.Lock(ctx, items); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(u.members, func(m Member) bool { return m.ReadsShared }) {
+		if err := d.TakeTurn(ctx, shared); err != nil {
+			return err
+		}
 	}
 	return d.FetchAhead(ctx, how, items, shared)
 }
