@@ -172,7 +172,7 @@ test-release: need-go $(JS_CLIENT) $(WHEELS) $(NODE) $(BUILD_TOOLS) $(RIE) $(MIN
 	go mod download
 	$(TEST_ENV) $(GO_TEST) -tags release -count=1 $(ARGS) ./test/release
 
-test-deploy: need-go $(MINISTACK) $(SAM) $(AWS_CLI) ## Run make deploy and the SAM CLI against the emulator, and use what they deployed
+test-deploy: need-go need-chromium $(MINISTACK) $(SAM) $(AWS_CLI) $(JS_CLIENT) $(PYTHON) ## Run make deploy and the SAM CLI against the emulator, and use what they deployed
 	$(TEST_ENV) $(WITH_TOOLS) RINGKV_AWS_CLI="$(CURDIR)/$(AWS_CLI)" $(GO_TEST) -tags deploy -count=1 $(ARGS) ./test/deploy
 
 test-sam: need-go $(if $(PRIVATE_DOCKER),,need-docker) $(SAM) $(MINISTACK) ## Run the black-box suite against sam local start-api; needs Docker

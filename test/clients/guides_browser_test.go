@@ -30,11 +30,11 @@ func writeLoginTypes(t *testing.T, project string) {
 // runBrowserGuide runs the guide's program in a page that has no token but its user's JWT.
 func runBrowserGuide(t *testing.T, project string, example jsExample) {
 	site := startSite(t, project)
-	l := prepareLesson(t, browserGuide, "KV_CORS_ORIGINS="+site.url)
+	l := prepareLesson(t, browserGuide, "KV_CORS_ORIGINS="+site.URL)
 
 	const user = "7d8ca528-4931-4254-9273-ea5ee853f271"
 	jwt := l.issuer.Sign(t, object{"sub": user, "client_id": "shop-web", "token_use": "access", "scope": "openid", "username": "ada"})
-	site.mux.HandleFunc("GET /example/login.js", func(w http.ResponseWriter, _ *http.Request) {
+	site.Mux.HandleFunc("GET /example/login.js", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/javascript")
 		fmt.Fprintf(w, loginModule, user, jwt)
 	})

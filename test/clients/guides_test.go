@@ -39,7 +39,7 @@ type lesson struct {
 // prepareLesson starts a store, and runs the commands that a page gives before its first program.
 func prepareLesson(t *testing.T, page string, settings ...string) lesson {
 	t.Helper()
-	l := lesson{store: rig.Serve(t, storeSettings(settings...)...), issuer: manual.StartIssuer(t), token: adminToken}
+	l := lesson{store: storeOnDisk(t, settings...), issuer: manual.StartIssuer(t), token: adminToken}
 	blocks := l.issuer.StandIn(manual.Blocks(t, page))
 	firstProgram := slices.IndexFunc(blocks, func(block manual.Block) bool {
 		return slices.Contains([]string{"ts", "python", "yaml"}, block.Language)

@@ -36,7 +36,8 @@ func TestLifeOfAStack(t *testing.T) {
 			t.FailNow()
 		}
 	}
-	first := a.deploy(t, "test-life", "NODES=east, west", "PARAMS=MemorySize=256")
+	site := rig.StartWebsite(t)
+	first := a.deploy(t, "test-life", "NODES=east, west", "PARAMS=MemorySize=256 CorsOrigins="+site.URL)
 
 	step("only the token's hash is passed", func(t *testing.T) {
 		if first.parameters["AdminTokenSha256"] != hash(first.token) || strings.Contains(first.log, first.token) {
@@ -57,6 +58,7 @@ func TestLifeOfAStack(t *testing.T) {
 		first.expect(t, 200, "DELETE", "/my-key", nil)
 		first.expect(t, 200, "POST", "/_/maintain", []byte("{}"))
 	})
+	step("large values bypass the function", func(t *testing.T) { first.passesLargeValues(t, site) })
 	step("a second deploy keeps data, token and parameters", func(t *testing.T) {
 		second := a.deploy(t, "test-life", "PARAMS=LogRetentionDays=7")
 		want := maps.Clone(first.parameters)

@@ -22,7 +22,7 @@ func TestShellExamples(t *testing.T) {
 		settings []string
 	}{
 		{"open on disk", "", []string{"KV_STORE=disk"}},
-		{"with a token on three nodes", adminToken, []string{"KV_STORE=memory", "KV_NODES=a,b,c", guarded}},
+		{"with a token on three nodes", adminToken, []string{"KV_STORE=disk", "KV_NODES=a,b,c", guarded}},
 	}
 	for _, page := range append(manual.Lessons(t), "README.md") {
 		blocks := manual.Blocks(t, page)

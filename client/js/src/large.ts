@@ -82,7 +82,10 @@ export function streamed(transport: Transport, found: Found, reading: Reading): 
 
 async function* valueOf(transport: Transport, found: Found, reading: Reading): AsyncGenerator<Uint8Array, void> {
   const { url, size, version } = found;
-  if (!url) return yield new DecodedEntry(found).bytes();
+  if (!url) {
+    yield new DecodedEntry(found).bytes();
+    return;
+  }
   const renew = async () => {
     const later = await findAgain(transport, found, reading);
     if (later?.url && later.version === version) return later.url;

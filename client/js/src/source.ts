@@ -72,7 +72,10 @@ export function refusePastLimit(size: number): void {
 
 /** Not every browser can iterate over a ReadableStream. */
 export async function* chunksOf<T>(stream: ReadableStream<T> | AsyncIterable<T>): AsyncGenerator<T, void> {
-  if (!("getReader" in stream)) return yield* stream;
+  if (!("getReader" in stream)) {
+    yield* stream;
+    return;
+  }
   const reader = stream.getReader();
   try {
     for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;

@@ -13,6 +13,11 @@ const isIntact = entry.bytes().every((byte, n) => byte === large[n]);
 console.log(entry.size, isIntact); // 4194304 true
 console.log((await kv.incr("n", { by: 2n ** 53n + 1n })).count); // 9007199254740993
 
+// A large value goes to a signed URL by XMLHttpRequest.
+await kv.put("file", new File([large, "!"], "file", { type: "image/png" }));
+const file = (await kv.get("file"))!;
+console.log(file.type, file.bytes().length, file.bytes().at(-1)); // image/png 4194305 33
+
 // Had the browser kept the reply to that get, force-cache would be given it.
 const { KV_URL, KV_TOKEN } = process.env;
 await kv.put("cached", "old");

@@ -55,9 +55,10 @@ test("each kind of value", async () => {
 test("what would be stored as something else is refused, and nothing is sent", async () => {
   const never = through(() => expect.unreachable());
   const calls = [
-    ...[undefined, NaN, { a: Infinity }, new Map(), [new Blob([])], [Readable.from(["a"])], Promise.resolve(1), () => 1, "\ud800"].map((value) =>
+    ...[undefined, NaN, { a: Infinity }, new Map(), Promise.resolve(1), () => 1, "\ud800"].map((value) =>
       never.put("k", value),
     ),
+    ...[new Blob([]), new ReadableStream(), Readable.from(["a"])].map((source) => never.put("k", { source })),
     ...[new Map([[1, 2]]), new Set([1]), Uint8Array.of(1), new ArrayBuffer(1)].map((inner) =>
       never.put("k", { inner }),
     ),
