@@ -21,6 +21,8 @@ OPENAPI_TS_PINS  := openapi-typescript@7.13.0 openapi-fetch@0.17.0
 BUILD_TOOL_PINS  := turbo@2.11.13 nx@24.0.7
 AWS_SDK_JS_PIN     := @aws-sdk/client-sts@3.1193.0
 AWS_SDK_PYTHON_PIN := boto3==1.43.106
+IOREDIS_VERSION  := 6.2.0
+WORKERD_VERSION  := 1.20261217.1
 # These three run on Node 18, which is what Debian 12 has.
 ESLINT_VERSION     := 9.39.5
 GLOBALS_VERSION    := 17.15.1
@@ -51,6 +53,8 @@ ISSUERS    := $(call pinned,issuers,$(ISSUER_PINS))
 OPENAPI_TS := $(call pinned,openapi-ts,$(OPENAPI_TS_PINS) $(TYPESCRIPT_VERSION))
 AWS_SDKS   := $(call pinned,aws-sdks,$(AWS_SDK_JS_PIN) $(AWS_SDK_PYTHON_PIN))
 BUILD_TOOLS := $(call pinned,build-tools,$(BUILD_TOOL_PINS))
+IOREDIS    := $(call pinned,ioredis,$(IOREDIS_VERSION))
+WORKERD    := $(call pinned,workerd,$(WORKERD_VERSION))
 WITH_TOOLS := PATH="$(CURDIR)/$(TOOLS)/bin:$$PATH"
 
 # The function's processor, in the template's spelling, and the template's default.
@@ -188,7 +192,7 @@ test-image: need-go ## Build the image, run it, and find a key after a restart; 
 test-ui: need-go need-chromium $(RIE) $(MINISTACK) ## Drive the console in a browser; needs Chromium
 	$(TEST_ENV) $(GO_TEST) -tags ui -count=1 $(ARGS) ./test/ui
 
-test-clients: need-go need-chromium $(JS_CLIENT) $(JS_HOSTS) $(NODE) $(NODE_18) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(NODE) $(ISSUERS) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
+test-clients: need-go need-chromium $(JS_CLIENT) $(JS_HOSTS) $(NODE) $(NODE_18) $(RIE) $(PYTHON) $(WHEELS) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(NODE) $(ISSUERS) $(WORKERD) ## Run the Go, JavaScript and Python clients through one list of cases, and their own tests
 	$(TEST_ENV) $(GO_TEST) -tags clients -count=1 $(ARGS) ./test/clients
 	$(TEST_ENV) $(GO_TEST) -tags clients -count=1 -run Npm ./test/access
 
@@ -205,7 +209,7 @@ fuzz: need-go ## Run each fuzz target for FUZZTIME (10s)
 # Go's -bench cannot exclude, so the names are listed and each runs alone, which also keeps
 # one's heap out of the next. cgo keeps Pebble's cache out of the heap that a benchmark weighs.
 BENCH ?= .
-bench: need-go $(RIE) $(MINISTACK) ## Run the benchmarks (BENCH=HTTP picks by name, UPDATE=1 writes the figures into the docs, ARGS= adds flags); some need wrk, webdis, Redis, etcd or cc
+bench: need-go $(RIE) $(MINISTACK) $(JS_CLIENT) $(PYTHON) $(IOREDIS) ## Run the benchmarks (BENCH=HTTP picks by name, UPDATE=1 writes the figures into the docs, ARGS= adds flags); some need wrk, webdis, Redis, etcd or cc
 	@failed=; ran=; for pkg in ./ring ./core ./test/bench; do \
 		names=$$(go test -list '^Benchmark' $$pkg) || { echo "$$names"; exit 1; }; \
 		for name in $$(echo "$$names" | sed -n 's/^Benchmark//p' | grep -E '$(BENCH)'); do \
@@ -272,7 +276,7 @@ lint-examples: $(JS_CLIENT) $(PYTHON) ## Lint and type-check the example applica
 	$(TOOLS)/python/bin/ruff format --no-cache --config client/python/pyproject.toml --check docs/examples/worker
 	cd client/python && ../../$(TOOLS)/python/bin/mypy --cache-dir ../../$(TOOLS)/python/mypy-cache ../../docs/examples/worker
 
-tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(ISSUERS) $(BUILD_TOOLS) ## Download all that the other targets need, for working offline
+tools: need-go $(RIE) $(MINISTACK) $(GOLANGCI) $(SAM) $(AWS_CLI) $(JS_LINT) $(JS_CLIENT) $(JS_HOSTS) $(NODE_18) $(PYTHON) $(WHEELS) $(DATAMODEL) $(OPENAPI_TS) $(AWS_SDKS) $(TOFU) $(ISSUERS) $(BUILD_TOOLS) $(WORKERD) $(IOREDIS) ## Download all that the other targets need, for working offline
 	go mod download
 	@$(MAKE) --keep-going $(RELEASES) || echo "All else is installed. Only the tests that run an earlier release will fail." >&2
 
@@ -350,7 +354,9 @@ $(WHEELS): | need-python
 
 $(OPENAPI_TS):  NPM_PACKAGES = $(OPENAPI_TS_PINS) typescript@$(TYPESCRIPT_VERSION)
 $(BUILD_TOOLS): NPM_PACKAGES = $(BUILD_TOOL_PINS)
-$(OPENAPI_TS) $(BUILD_TOOLS): | need-node
+$(IOREDIS):     NPM_PACKAGES = ioredis@$(IOREDIS_VERSION)
+$(WORKERD):     NPM_PACKAGES = workerd@$(WORKERD_VERSION)
+$(OPENAPI_TS) $(BUILD_TOOLS) $(IOREDIS) $(WORKERD): | need-node
 	rm -rf $(@D)
 	npm install --prefix $(@D) --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --no-update-notifier $(NPM_PACKAGES)
 	@touch $@

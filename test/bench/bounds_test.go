@@ -46,6 +46,13 @@ var bounds = map[string]bound{
 	"GET, disk, a million keys":        atLeast(0.7),
 	"Synced PUT, disk, a million keys": atLeast(0.7),
 
+	"TypeScript, 64 gets":               atLeast(10),
+	"TypeScript, 64 gets, beside Redis": atLeast(0.4),
+	"TypeScript, 64 puts":               atLeast(10),
+	"TypeScript, a lone get":            atLeast(0.95),
+	"asyncio, 64 gets":                  atLeast(10),
+	"asyncio, a lone get":               atLeast(0.95),
+
 	"PUT of 1 GiB, disk":                       atLeast(0.7),
 	"GET of 1 GiB, disk":                       atLeast(0.7),
 	"Memory added by eight transfers of 1 GiB": atMost(100),

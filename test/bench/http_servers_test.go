@@ -28,20 +28,25 @@ var (
 	benchAdminSetting = fmt.Sprintf("KV_ADMIN_TOKEN_SHA256=%x", sha256.Sum256([]byte(benchAdmin)))
 )
 
-// startRingkv's requests carry a stored token with a prefix, as an application's do.
-func startRingkv(b *testing.B, name, engine string, keys int) contender {
+// serveUsers starts a store with so many keys. Its token is a stored one with a prefix, as an application's is.
+func serveUsers(b *testing.B, engine string, keys int) (url, token string) {
 	server := rig.Serve(b, "KV_STORE="+engine, "KV_NODES=node-a,node-b,node-c", benchAdminSetting)
 	admin, err := client.New(server.URL, client.Options{Token: benchAdmin})
 	if err != nil {
 		b.Fatal(err)
 	}
-	token, err := admin.CreateToken(b.Context(), op.TokenCreate{Name: "bench", Access: op.AccessWrite, Prefix: "users"})
+	created, err := admin.CreateToken(b.Context(), op.TokenCreate{Name: "bench", Access: op.AccessWrite, Prefix: "users"})
 	if err != nil {
 		b.Fatal(err)
 	}
 	putAll(b, admin, keys)
-	auth := "Authorization: Bearer " + token.Token + "\r\n"
-	return newContender(name, strings.TrimPrefix(server.URL, "http://"), keys,
+	return server.URL, created.Token
+}
+
+func startRingkv(b *testing.B, name, engine string, keys int) contender {
+	url, token := serveUsers(b, engine, keys)
+	auth := "Authorization: Bearer " + token + "\r\n"
+	return newContender(name, strings.TrimPrefix(url, "http://"), keys,
 		wrkRequest{line: "GET /" + httpKey, header: auth, want: httpValue},
 		wrkRequest{line: "PUT /" + httpKey, header: auth, body: httpValue, want: "stored"})
 }
@@ -72,26 +77,33 @@ func startBare(b *testing.B) contender {
 		wrkRequest{line: "PUT /" + httpKey, body: httpValue, want: "stored"})
 }
 
-// startWebdis has Debian's two threads, and a Redis that saves nothing.
+// startRedis returns the address of a Redis that saves nothing.
+func startRedis(b *testing.B) string {
+	addr := rig.FreeAddrs(b, 1)[0]
+	_, port, _ := net.SplitHostPort(addr)
+	startPeer(b, addr, installed(b, "redis-server", "redis-server"), "--bind", "127.0.0.1", "--port", port, "--save", "")
+	return addr
+}
+
+// startWebdis has Debian's two threads.
 func startWebdis(b *testing.B) contender {
-	addrs := rig.FreeAddrs(b, 2)
-	_, redisPort, _ := net.SplitHostPort(addrs[0])
-	_, port, _ := net.SplitHostPort(addrs[1])
-	startPeer(b, addrs[0], installed(b, "redis-server", "redis-server"), "--bind", "127.0.0.1", "--port", redisPort, "--save", "")
+	_, redisPort, _ := net.SplitHostPort(startRedis(b))
+	addr := rig.FreeAddrs(b, 1)[0]
+	_, port, _ := net.SplitHostPort(addr)
 	config := filepath.Join(b.TempDir(), "webdis.json")
 	if err := os.WriteFile(config, fmt.Appendf(nil, `{"redis_host":"127.0.0.1","redis_port":%s,"http_host":"127.0.0.1",
 		"http_port":%s,"threads":2,"daemonize":false,"verbosity":0,"logfile":"webdis.log"}`, redisPort, port), 0o600); err != nil {
 		b.Fatal(err)
 	}
-	url := "http://" + addrs[1]
-	startPeer(b, addrs[1], installed(b, "webdis", "webdis"), config).
+	url := "http://" + addr
+	startPeer(b, addr, installed(b, "webdis", "webdis"), config).
 		Await(b, "webdis to reach Redis", func() bool { return postText(url, "PING") == nil })
 	inChunks(*httpKeys, 100, httpKey+"/"+httpValue, func(pairs []string) {
 		if err := postText(url, "MSET/"+strings.Join(pairs, "/")); err != nil {
 			b.Fatal(err)
 		}
 	})
-	webdis := newContender("webdis", addrs[1], *httpKeys,
+	webdis := newContender("webdis", addr, *httpKeys,
 		wrkRequest{line: "GET /GET/" + httpKey, want: httpValue},
 		wrkRequest{line: "PUT /SET/" + httpKey, body: httpValue, want: "OK"})
 	webdis.mayFail = 0.001 // Now and then it loses a connection, and logs a bad file descriptor.

@@ -75,7 +75,7 @@ func TestJavaScriptPackage(t *testing.T) {
 	t.Log(stdoutOf(t, jsCommand(t, jsSource(t), settings, jsTool(t, "vitest"), "run")))
 }
 
-func TestJavaScriptIsUnder15KB(t *testing.T) {
+func TestJavaScriptIsUnder16KB(t *testing.T) {
 	minified, err := os.ReadFile(jsBundle(t, "src/index.ts", "--minify", "--platform=neutral"))
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +85,7 @@ func TestJavaScriptIsUnder15KB(t *testing.T) {
 	_, _ = zipper.Write(minified)
 	_ = zipper.Close()
 	t.Logf("%d bytes minified, and %d gzipped", len(minified), zipped.Len())
-	if zipped.Len() >= 15_000 {
+	if zipped.Len() >= 16_000 {
 		t.Errorf("the client is %d bytes, minified and gzipped", zipped.Len())
 	}
 }

@@ -64,7 +64,7 @@ func pythonDriver(t *testing.T) *exec.Cmd { return python(t, nil, "driver.py") }
 func asyncPythonDriver(t *testing.T) *exec.Cmd { return python(t, nil, "driver.py", "--async") }
 
 func TestPythonPackage(t *testing.T) {
-	for _, module := range []string{"test_client", "test_connections", "test_django", "test_imports", "test_lock", "test_mirror", "test_token_function"} {
+	for _, module := range []string{"test_client", "test_connections", "test_django", "test_imports", "test_lock", "test_merging", "test_mirror", "test_token_function"} {
 		t.Run(module, func(t *testing.T) {
 			t.Parallel()
 			runPythonTests(t, rig.Serve(t, storeSettings()...), module)

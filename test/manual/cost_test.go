@@ -12,11 +12,10 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
-// The page's rows follow from its own prices, and its log lines are as long as the function's.
-func TestCostOfTransferAndLogs(t *testing.T) {
-	t.Parallel()
+// numbersOfCostPage returns a function that finds the row which starts with a pattern, and gives the number that it captures.
+func numbersOfCostPage(t *testing.T) func(pattern string) float64 {
 	text := manual.Read(t, "docs/running/cost.md")
-	number := func(pattern string) float64 {
+	return func(pattern string) float64 {
 		match := regexp.MustCompile(`(?m)^\| ` + pattern).FindStringSubmatch(text)
 		if match == nil {
 			t.Fatalf("the page has no row like %s", pattern)
@@ -24,6 +23,29 @@ func TestCostOfTransferAndLogs(t *testing.T) {
 		n, _ := strconv.ParseFloat(match[1], 64) // the patterns match only numbers
 		return n
 	}
+}
+
+func TestCostOfManyCallsAtATime(t *testing.T) {
+	const dollars = `[^|]*\| \$([\d.]+)`
+	const gigabytes = 0.5
+	number := numbersOfCostPage(t)
+	for _, atATime := range []float64{1, 10, 100} {
+		row := fmt.Sprintf(`%v \| `, atATime)
+		seconds := number(row+`(\d+) ms`) / 1000
+		requests := number("REST API;"+dollars) + number("Lambda request"+dollars) + 1e6*seconds*gigabytes*number("Lambda time"+dollars)
+		for price, cell := range map[string]string{"DynamoDB strong read": row + dollars, "DynamoDB write": row + `[^|]*\|` + dollars} {
+			want := fmt.Sprintf("%.2f", requests/atATime+number(price+dollars))
+			if got := fmt.Sprintf("%.2f", number(cell)); got != want {
+				t.Errorf("%s, %v at a time: the page says $%s, and its prices give $%s", price, atATime, got, want)
+			}
+		}
+	}
+}
+
+// The page's rows follow from its own prices, and its log lines are as long as the function's.
+func TestCostOfTransferAndLogs(t *testing.T) {
+	t.Parallel()
+	number := numbersOfCostPage(t)
 	costs := func(row string, bytes float64, price string) {
 		want := fmt.Sprintf("%.2f", bytes*1e6/(1<<30)*number(price+`[^|]*\| \$([\d.]+) per GB`))
 		if got := fmt.Sprintf("%.2f", number(row+`.*\$([\d.]+) \|$`)); got != want {

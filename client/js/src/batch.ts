@@ -1,5 +1,6 @@
 // A batch is cut into parts that fit a request, and its members follow the table of retries one by one.
 
+import { errorFrom } from "./attempt.js";
 import { toBase64, toBytes } from "./bytes.js";
 import { hasCode, RingKVError } from "./error.js";
 import { stringify } from "./json.js";
@@ -8,7 +9,7 @@ import { maxIdempotencyKey, maxMembers, maxRequest } from "./limits.js";
 import { resultFrom, withValue, type Idempotent, type Member, type Result } from "./members.js";
 import { put, type Put } from "./put.js";
 import { backOff } from "./time.js";
-import { errorFrom, maySendAgain, verdict, type Cancellable, type Transport } from "./transport.js";
+import { maySendAgain, verdict, type Cancellable, type Transport } from "./transport.js";
 import { needsStaging } from "./upload.js";
 import { effectOf, toWire, type Effect } from "./wire.js";
 

@@ -2,6 +2,7 @@
 
 import { fromBase64, toText, typeName } from "./bytes.js";
 import { RingKVError } from "./error.js";
+import { isWorkers } from "./platform.js";
 import { unlessAborted, within } from "./time.js";
 
 /** Gives the token to send. It is called for the first request, before a JWT expires, and once more after a 401. */
@@ -27,10 +28,17 @@ export class Bearer {
     else this.#token = clean(token);
   }
 
+  /** Whether requests go with no token. */
+  get isAnonymous(): boolean {
+    return !this.#source && this.#token === "";
+  }
+
   /** Returns the token to send. `refused` is one that the store has just refused, or "". */
   async current(refused: string, signal?: AbortSignal): Promise<string> {
     const isUsable = () => this.#token !== "" && this.#token !== refused;
     if (!this.#source || (isUsable() && Date.now() < this.#renewAt)) return this.#token;
+    // On Workers, a question that another request has asked is never answered if that request ends first.
+    if (isWorkers()) this.#question = undefined;
     this.#question ??= this.#renew(this.#source).finally(() => (this.#question = undefined));
     try {
       await unlessAborted(this.#question, signal);

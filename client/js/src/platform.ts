@@ -12,6 +12,11 @@ export function isNode(): boolean {
   return Boolean(scope.process?.versions?.undici) && !scope.Deno && !scope.Bun && !isBrowser();
 }
 
+/** Whether this is Cloudflare Workers, where a promise and its timers belong to the request that made them. */
+export function isWorkers(): boolean {
+  return "WebSocketPair" in globalThis;
+}
+
 /** The options of fetch that keep a request away from every cache on the caller's side. */
 export function uncached(method: string): RequestInit {
   // Next.js replaces fetch, and caches even a POST. It hands only an internal request straight on.

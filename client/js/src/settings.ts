@@ -15,6 +15,8 @@ export interface Settings {
   timeout?: Duration;
   /** The most bytes of a large value that a read fetches into memory; 64 MiB by default. `download` has no limit. */
   maxFetch?: number;
+  /** Which calls go as one request if they begin together: gets ("reads", the default), writes too ("all"), or none. */
+  autoBatch?: "reads" | "all" | false;
   /** Stands in for the global `fetch`. */
   fetch?: typeof fetch;
 }
@@ -27,10 +29,11 @@ export interface ResolvedSettings {
   /** In seconds. */
   timeout: number;
   maxFetch: number;
+  autoBatch: NonNullable<Settings["autoBatch"]>;
   fetch?: typeof fetch;
 }
 
-const knownSettings = ["url", "token", "attempts", "timeout", "maxFetch", "fetch"];
+const knownSettings = ["url", "token", "attempts", "timeout", "maxFetch", "autoBatch", "fetch"];
 const baseUrl = /^https?:\/\/[^\s/?#@]+(\/[^\s?#]*)?$/i;
 
 export function resolveSettings(settings: Settings): ResolvedSettings {
@@ -40,6 +43,7 @@ export function resolveSettings(settings: Settings): ResolvedSettings {
   const attempts = settings.attempts ?? 6;
   const timeout = toSeconds("timeout", settings.timeout ?? 30);
   const maxFetch = settings.maxFetch ?? 64 << 20;
+  const autoBatch = settings.autoBatch ?? "reads";
   if (!baseUrl.test(url)) {
     throw new RingKVError("invalid", "url must start with http:// or https://, and have no user, query or fragment");
   }
@@ -47,7 +51,10 @@ export function resolveSettings(settings: Settings): ResolvedSettings {
     throw new RingKVError("invalid", "attempts must be 1 or more, and timeout above zero");
   }
   if (!(maxFetch >= 0)) throw new RingKVError("invalid", "maxFetch must be a number of bytes");
-  return { url, bearer: new Bearer(token, timeout), attempts, timeout, maxFetch, fetch: settings.fetch };
+  if (!["reads", "all", false].includes(autoBatch)) {
+    throw new RingKVError("invalid", 'autoBatch must be "reads", "all" or false');
+  }
+  return { url, bearer: new Bearer(token, timeout), attempts, timeout, maxFetch, autoBatch, fetch: settings.fetch };
 }
 
 /** A misspelt `url`, or one given in place of the settings, would send the caller's writes to the default store. */

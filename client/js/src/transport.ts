@@ -1,14 +1,15 @@
 // Sending, and the table of retries. Only the transfers of large values call fetch elsewhere.
 
+import { errorFrom, retryAfterIn, type Attempt } from "./attempt.js";
 import { toBase64, toBytes, type Key } from "./bytes.js";
-import { DecodedEntry } from "./decode.js";
 import { hasCode, RingKVError } from "./error.js";
 import type * as Wire from "./generated/wire.js";
 import { parse, stringify } from "./json.js";
 import { maxRequest } from "./limits.js";
+import { Merger, type Call } from "./merge.js";
 import { dropStaleConnections, uncached } from "./platform.js";
 import { resolveSettings, type ResolvedSettings, type Settings } from "./settings.js";
-import { backOff, toSeconds, within, type Duration } from "./time.js";
+import { backOff, toSeconds, unlessAborted, within, type Duration } from "./time.js";
 import { effectOf, toWire, type Effect, type Fields, type Operation } from "./wire.js";
 
 export interface Cancellable {
@@ -31,22 +32,6 @@ interface Reply<Data> {
   headers: Headers;
   /** An earlier attempt may have written. */
   inDoubt: boolean;
-}
-
-interface Attempt {
-  data?: unknown;
-  error?: RingKVError;
-  headers: Headers;
-}
-
-export function errorFrom(wire: Wire.Error, status?: number): RingKVError {
-  return new RingKVError(wire.code, wire.error, {
-    status,
-    member: wire.member,
-    index: wire.index,
-    retryAfter: wire.retry_after,
-    current: wire.current && new DecodedEntry(wire.current),
-  });
 }
 
 /** Whether an operation may go again after this error. */
@@ -79,9 +64,11 @@ export const versionIn = (headers: Headers) => headers.get("ETag")?.replace(/^W\
 
 export class Transport {
   readonly settings: ResolvedSettings;
+  readonly #merger: Merger;
 
   constructor(settings: Settings) {
     this.settings = resolveSettings(settings);
+    this.#merger = new Merger(this.settings, (call) => this.#attempt(requestFor(call)));
   }
 
   get attempts(): number {
@@ -112,15 +99,10 @@ export class Transport {
     wire: Record<string, unknown>,
     signal?: AbortSignal,
   ): Promise<Reply<Wire.Replies[Op]>> {
+    const call = { op, json: stringify(wire), effect: effectOf(op, wire), signal };
+    if (this.#merger.takes(call, wire)) return this.#retry(call, () => this.#merger.attempt(call));
     const wait = wire.wait ? toSeconds("wait", wire.wait as Duration) : 0;
-    return this.send({
-      method: "POST",
-      path: `/_/${op}`,
-      body: toBytes(stringify(wire)),
-      effect: effectOf(op, wire),
-      wait,
-      signal,
-    });
+    return this.send({ ...requestFor(call), wait });
   }
 
   async send<Data>(request: Request): Promise<Reply<Data>> {
@@ -128,15 +110,20 @@ export class Transport {
     if (size > maxRequest) {
       throw new RingKVError("too_large", `the request is ${size} bytes, and the limit is ${maxRequest}`);
     }
+    return this.#retry(request, () => this.#attempt(request));
+  }
+
+  /** Makes attempts until one succeeds, or the table of retries allows no more. */
+  async #retry<Data>({ effect, signal }: Request | Call, attempt: () => Promise<Attempt>): Promise<Reply<Data>> {
     let inDoubt = false;
     for (let n = 1; ; n++) {
-      request.signal?.throwIfAborted();
-      const { data, error, headers } = await this.#attempt(request);
+      signal?.throwIfAborted();
+      const { data, error, headers, sharedPause } = await attempt();
       if (!error) return { data: data as Data, headers, inDoubt };
-      request.signal?.throwIfAborted();
-      if (n >= this.attempts || !maySendAgain(error, request.effect)) throw verdict(error, request.effect, inDoubt);
+      signal?.throwIfAborted();
+      if (n >= this.attempts || !maySendAgain(error, effect)) throw verdict(error, effect, inDoubt);
       inDoubt ||= error.code === "outcome_unknown";
-      await backOff(n, request.signal, Number(headers.get("Retry-After")) || 0);
+      await (sharedPause ? unlessAborted(sharedPause(n), signal) : backOff(n, signal, retryAfterIn(headers)));
     }
   }
 
@@ -187,6 +174,10 @@ export class Transport {
   }
 }
 
+function requestFor({ op, json, effect, signal }: Call): Request {
+  return { method: "POST", path: `/_/${op}`, body: toBytes(json), effect, signal };
+}
+
 /** A reply with neither data nor a code is a gateway's, so its 404 must not pass for a missing key. */
 function readReply(status: number, text: string, effect: Effect): Omit<Attempt, "headers"> {
   const body = parseOrEmpty(text) as Partial<Wire.Error> & { data?: unknown };
@@ -201,6 +192,7 @@ function readReply(status: number, text: string, effect: Effect): Omit<Attempt, 
   };
   const foreign = byStatus[status] ?? (status >= 500 ? "outcome_unknown" : "invalid");
   return {
+    isForeign: true,
     error: new RingKVError(
       foreign,
       `status ${status} from a gateway, or the URL is not ringkv's: ${JSON.stringify(text.slice(0, 200))}`,

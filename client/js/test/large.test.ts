@@ -131,3 +131,16 @@ test("maxAge, a mirror and an adapter fetch a large value", async () => {
   await keyv.set("big", text);
   expect((await keyv.getMany(["big"]))[0] === text).toBe(true);
 });
+
+test("a merged get or touch of a large value works, beside a small one", async () => {
+  await Promise.all([kv.put("merged:large", large), kv.put("merged:small", "small")]);
+  const merging = new RingKV({ url, autoBatch: "all" });
+  const [first, second, small, touched] = await Promise.all([
+    merging.get("merged:large"),
+    merging.get("merged:large"),
+    merging.get("merged:small"),
+    merging.touch("merged:large", { ttl: 60 }),
+  ]);
+  expect([large.equals(first!.bytes()), large.equals(second!.bytes())]).toEqual([true, true]);
+  expect([small?.text(), touched.size]).toEqual(["small", large.length]);
+});

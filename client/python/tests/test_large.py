@@ -33,6 +33,18 @@ class Large(unittest.TestCase):
     def holds(self, value):
         self.assertTrue(self.kv.get(self.key).value == value)
 
+    def test_a_merged_get_or_touch_works_beside_a_small_value(self):
+        self.kv.put(self.key, LARGE)
+        self.kv.put("small", "small")
+
+        async def together():
+            async with AsyncRingKV(auto_batch="all") as kv:
+                return await asyncio.gather(kv.get(self.key), kv.get(self.key), kv.get("small"), kv.touch(self.key, 60))
+
+        first, second, small, touched = asyncio.run(together())
+        self.assertTrue(first.value == second.value == LARGE)
+        self.assertEqual((small.text, touched.size), ("small", len(LARGE)))
+
     def test_each_kind_of_source_is_stored_as_its_bytes(self):
         for value in (b"", b"small", LARGE[: 4 << 20], LARGE):
             self.path.write_bytes(value)

@@ -25,9 +25,10 @@ from . import (
 from ._bearer import AsyncTokenSource, TokenNeeded
 from ._connections import AsyncConnections
 from ._lease import Holder, Lease, acquire
+from ._merging import AutoBatch, Merger
 from ._mirror import ErrorCallback, Mirror, MirrorCallback
 from ._replica import Replica
-from ._sending import Answer, Item, Pause, Plan, Settings, Step, Stream
+from ._sending import Answer, Item, Pause, Plan, Request, Settings, Step, Stream
 from ._transfers import FileWork, Transfer, broken_off
 from ._wire import DEFAULT_MAX_FETCH, Duration, Key
 
@@ -78,6 +79,8 @@ class AsyncRingKV:
     """`RingKV` for asyncio: the same settings and methods, to be awaited or used with `async for`.
 
     A function that is given as `token` may be async. A plain one is called in a thread.
+    The gets that begin in one turn of the event loop go as one request. With `auto_batch="all"` so do the writes
+    of single keys, and with False nothing does.
     Event loops may share it, but an httpx client that is given as `http_client` serves only one.
     """
 
@@ -89,10 +92,12 @@ class AsyncRingKV:
         timeout: Duration = 30,
         attempts: int = 6,
         max_fetch: int = DEFAULT_MAX_FETCH,
+        auto_batch: AutoBatch = "reads",
         http_client: httpx.AsyncClient | Callable[[], httpx.AsyncClient] | None = None,
     ) -> None:
         self._settings = Settings.of(url, token, timeout, attempts, max_fetch)
         self._connections = AsyncConnections(self._settings.url, http_client)
+        self._merger = Merger(auto_batch, self._send_alone)
 
     async def close(self) -> None:
         """Closes this event loop's connections. Those of another loop close when it ends."""
@@ -106,7 +111,7 @@ class AsyncRingKV:
 
     async def _take(self, step: Step) -> Answer:
         if isinstance(step, Pause):
-            await asyncio.sleep(step.seconds)
+            await asyncio.sleep(step.seconds_left())
             return None
         if isinstance(step, TokenNeeded):
             return await self._settings.bearer.renew_async(step)
@@ -117,8 +122,11 @@ class AsyncRingKV:
                 return await self._connections.transfer(step)
             except httpx.RequestError as error:
                 return broken_off(error)
+        return await self._merger.send(step)
+
+    async def _send_alone(self, request: Request) -> httpx.Response | httpx.RequestError:
         try:
-            return await self._connections.send(step)
+            return await self._connections.send(request)
         except httpx.RequestError as error:
             return error
 

@@ -9,9 +9,10 @@ A stream is a plan that also yields an `Item` for each thing that its caller ite
 import json
 import os
 import random
+import time
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar, cast
 
 import httpx
 
@@ -90,9 +91,18 @@ class Request:
     follow_redirects: bool = False
 
 
+class MemberRequest(Request):
+    """One whose body could also be a member of a batch. It may be answered with a `SharedAnswer`."""
+
+
 @dataclass(frozen=True)
 class Pause:
     seconds: float
+    began: float = field(default_factory=time.monotonic, compare=False)
+
+    def seconds_left(self) -> float:
+        """Those who share a pause end it together."""
+        return self.began + self.seconds - time.monotonic()
 
 
 @dataclass(frozen=True)
@@ -112,6 +122,19 @@ class Reply(Generic[T]):
     headers: httpx.Headers
     after_doubt: bool
     """Whether an earlier attempt may have written."""
+
+
+Rest = Callable[[int, str], Pause]
+"""A function like `rest`."""
+
+
+@dataclass(frozen=True)
+class SharedAnswer:
+    """What came of a request that went as a member of a batch: its own outcome, or the failure of the whole."""
+
+    answer: Reply[Any] | RingKVError | httpx.Response | httpx.RequestError
+    rest: Rest
+    """Gives all the members the same pause, so that they go again together."""
 
 
 def effect_of(operation: Operation[object], fields: Fields) -> Effect:
@@ -135,22 +158,35 @@ def post(settings: Settings, operation: Operation[T], fields: Fields) -> Plan[Re
     body = to_json(fields)
     if len(body) > MAX_REQUEST:
         raise RingKVError("too_large", f"the request is {len(body)} bytes, and the limit is {MAX_REQUEST}")
-    headers = {"Content-Type": "application/octet-stream" if len(body) > LARGE_BODY else "application/json"}
-    return (yield from send(settings, "POST", "/_/" + operation.name, effect_of(operation, fields), headers, body))
+    can_be_member = "op" in fields and "idempotency_key" not in fields and "revision" not in fields
+    kind = MemberRequest if can_be_member else Request
+    effect = effect_of(operation, fields)
+    return (yield from send(settings, "POST", "/_/" + operation.name, effect, content_type(body), body, kind))
+
+
+def content_type(body: bytes) -> dict[str, str]:
+    return {"Content-Type": "application/octet-stream" if len(body) > LARGE_BODY else "application/json"}
 
 
 def send(
-    settings: Settings, method: str, path: str, effect: Effect, headers: dict[str, str], body: bytes | None = None
+    settings: Settings,
+    method: str,
+    path: str,
+    effect: Effect,
+    headers: dict[str, str],
+    body: bytes | None = None,
+    kind: type[Request] = Request,
 ) -> Plan[Reply[Any]]:
     """Returns the first success. A request goes again if it surely did not happen, or if twice does no harm."""
     headers = headers | {"Accept": "*/*"}  # without it, sam local leaves a binary reply in base64
-    request = Request(method, settings.url + path, headers, body, settings.timeout)
+    request = kind(method, settings.url + path, headers, body, settings.timeout)
     in_doubt = False
     attempt = 1
     while True:
-        outcome, retry_after = yield from _attempt(settings, request, effect)
+        tried = yield from _attempt(settings, request, effect)
+        outcome = tried.outcome
         if not isinstance(outcome, RingKVError):
-            return replace(outcome, after_doubt=in_doubt)
+            return replace(outcome, after_doubt=True) if in_doubt else outcome
         unknown = outcome.code == "outcome_unknown"
         if unknown and effect is Effect.READS:
             outcome = as_unavailable(outcome)
@@ -158,23 +194,25 @@ def send(
         again = is_passing(outcome) or (unknown and effect is Effect.WRITES_ONCE)
         if not again or attempt >= settings.attempts:
             raise after_doubt(outcome) if in_doubt else outcome
-        yield rest(attempt, retry_after)
+        yield (tried.shared_rest or rest)(attempt, tried.retry_after)
         attempt += 1
 
 
-_Attempt = tuple[Reply[Any] | RingKVError, str]
-"""What came of it, and the reply's Retry-After."""
+class _Attempt(NamedTuple):
+    outcome: Reply[Any] | RingKVError
+    retry_after: str = ""
+    shared_rest: Rest | None = None
 
 
 def _attempt(settings: Settings, request: Request, effect: Effect) -> Plan[_Attempt]:
     """Sends a request, and once more if there is another token for one that was refused."""
     token = yield from _token(settings, refused="")
-    outcome, retry_after = yield from _send_with(token, request, effect)
-    if isinstance(token, str) and has_code(outcome, "unauthorized"):
+    first = yield from _send_with(token, request, effect)
+    if isinstance(token, str) and has_code(first.outcome, "unauthorized"):
         renewed = yield from _token(settings, refused=token)
         if renewed != token:
             return (yield from _send_with(renewed, request, effect))
-    return outcome, retry_after
+    return first
 
 
 def _token(settings: Settings, refused: str) -> Plan[str | RingKVError]:
@@ -186,13 +224,21 @@ def _token(settings: Settings, refused: str) -> Plan[str | RingKVError]:
 
 def _send_with(token: str | RingKVError, request: Request, effect: Effect) -> Plan[_Attempt]:
     if isinstance(token, RingKVError):
-        return token, ""
+        return _Attempt(token)
     authorization = {"Authorization": "Bearer " + token} if token else {}
     answer = yield replace(request, headers=request.headers | authorization)
+    if isinstance(answer, SharedAnswer):
+        return _read_answer(answer.answer, effect, answer.rest)
+    return _read_answer(answer, effect)
+
+
+def _read_answer(answer: Answer, effect: Effect, shared_rest: Rest | None = None) -> _Attempt:
+    if isinstance(answer, Reply | RingKVError):
+        return _Attempt(answer, "", shared_rest)
     if isinstance(answer, httpx.RequestError):
-        return _network_error(answer), ""
+        return _Attempt(_network_error(answer), "", shared_rest)
     assert isinstance(answer, httpx.Response)
-    return _read(answer, effect), answer.headers.get("Retry-After", "")
+    return _Attempt(read_response(answer, effect), answer.headers.get("Retry-After", ""), shared_rest)
 
 
 def as_unavailable(error: RingKVError) -> RingKVError:
@@ -220,7 +266,7 @@ def _network_error(cause: httpx.RequestError) -> RingKVError:
     return error
 
 
-def _read(response: httpx.Response, effect: Effect) -> Reply[Any] | RingKVError:
+def read_response(response: httpx.Response, effect: Effect) -> Reply[Any] | RingKVError:
     """A reply with no code is a gateway's, so its 404 must not pass for a missing key."""
     status = response.status_code
     try:
