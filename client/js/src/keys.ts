@@ -5,7 +5,7 @@ import type { Counter, Download, Entry, Keyed, Stored } from "./entry.js";
 import { nullOn } from "./error.js";
 import type * as Wire from "./generated/wire.js";
 import { parse } from "./json.js";
-import { allowingLarge, callAllowingLarge, fetched, streamed, unlessLarge, type Found } from "./large.js";
+import { allowingLarge, fetched, streamed, touch, unlessLarge, type Found } from "./large.js";
 import type {
   Condition,
   Conditional,
@@ -109,7 +109,7 @@ export class KeyOperations {
 
   /** Sets the expiry alone. A missing key throws `not_found`. The entry of a large value comes without it. */
   async touch(key: Key, options: { ttl: Duration } & Conditional & WriteOptions): Promise<Entry> {
-    return new DecodedEntry(await callAllowingLarge(this.transport, "touch", { ...options, key }));
+    return new DecodedEntry(await touch(this.transport, { ...options, key }));
   }
 
   /** Throws `condition_failed` unless the condition holds. */

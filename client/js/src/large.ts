@@ -40,6 +40,19 @@ export function callAllowingLarge<Op extends keyof typeof allowingLarge>(
   return unlessLarge(transport.call(op, fields), () => transport.call(op, { ...fields, ...allowingLarge[op] }));
 }
 
+/** A touch of a large value leaves the receipt of its second form, which a caller's repeat has to match. */
+export async function touch(transport: Transport, fields: Fields<"touch"> & Cancellable): Promise<Wire.Entry> {
+  try {
+    return await callAllowingLarge(transport, "touch", fields);
+  } catch (error) {
+    if (!hasCode(error, "idempotency_mismatch")) throw error;
+    // A release refuses that form as invalid.
+    const repeat = await nullOn("invalid", transport.call("touch", { ...fields, ...allowingLarge.touch }));
+    if (!repeat) throw error;
+    return repeat;
+  }
+}
+
 /** Returns the entry with its value, which it fetches if it is large. */
 export async function fetched(transport: Transport, found: Found, reading: Reading): Promise<Entry> {
   if (!found.url) return new DecodedEntry(found);

@@ -13,7 +13,7 @@ from . import ops
 from ._entries import Counter, Entry, Stored, read_as, read_entry
 from ._errors import RingKVError
 from ._generated import operations
-from ._large import call_allowing_large, call_for_large, fetched, unless_large
+from ._large import call_allowing_large, call_for_large, call_touch, fetched, unless_large
 from ._operation import Effect, Operation
 from ._reading import read_bytes, read_record, read_time, to_key
 from ._sending import Plan, Settings, call, effect_of, rest, send
@@ -148,7 +148,7 @@ def touch(
 ) -> Plan[Entry]:
     """Sets a live key's expiry, and keeps its version. The entry of a large value comes without it."""
     fields = ops.touch(key, ttl, if_=if_).fields() | given(idempotency_key=idempotency_key)
-    return read_entry((yield from call_allowing_large(settings, operations.TOUCH, fields)))
+    return (yield from call_touch(settings, fields))
 
 
 def patch(

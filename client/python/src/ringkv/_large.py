@@ -41,6 +41,22 @@ def call_allowing_large(settings: Settings, operation: Operation[T], fields: Fie
     return unless_large(call(settings, operation, fields), lambda: call_for_large(settings, operation, fields))
 
 
+def call_touch(settings: Settings, fields: Fields) -> Plan[Entry]:
+    """A touch of a large value leaves the receipt of its second form, which a caller's repeat has to match."""
+    try:
+        return read_entry((yield from call_allowing_large(settings, operations.TOUCH, fields)))
+    except RingKVError as error:
+        if error.code != "idempotency_mismatch":
+            raise
+        mismatch = error
+    try:
+        return read_entry((yield from call_for_large(settings, operations.TOUCH, fields)))
+    except RingKVError as error:
+        if error.code == "invalid":  # as a release refuses that form
+            raise mismatch from None
+        raise
+
+
 def fetched(settings: Settings, entry: Entry, revision: int | None = None) -> Plan[Entry]:
     """The entry with its value, if that is large. `revision` is the one at which the entry was read."""
     if entry._url is None:
