@@ -239,15 +239,23 @@ Resources:
               NoncurrentDays: 35
             ExpiredObjectDeleteMarker: true
       # Browsers send and fetch large values by signed URLs. The signature decides who may.
-      CorsConfiguration: !If
-        - HasCorsOrigins
-        - CorsRules:
+      CorsConfiguration:
+        CorsRules:
+          # The console's own origins. Naming them exactly would be circular, since the function needs the bucket.
+          - AllowedOrigins:
+              - !Sub https://*.execute-api.${AWS::Region}.${AWS::URLSuffix}
+              - !Sub https://*.lambda-url.${AWS::Region}.on.aws
+            AllowedMethods: [GET, PUT]
+            AllowedHeaders: ["*"]
+            MaxAge: 600
+          - !If
+            - HasCorsOrigins
             - AllowedOrigins: !Split [",", !Join ["", !Split [" ", !Ref CorsOrigins]]]
               AllowedMethods: [GET, PUT]
               AllowedHeaders: ["*"]
               ExposedHeaders: [ETag, Content-Range]
               MaxAge: 600
-        - !Ref AWS::NoValue
+            - !Ref AWS::NoValue
 
   # A REST API, because it alone keeps keys encoded on AWS and carries binary bodies under sam local.
   Api:

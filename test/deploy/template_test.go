@@ -110,13 +110,17 @@ func TestBucketIsPrivateAndKeepsWhatARestoreNeeds(t *testing.T) {
 	})
 }
 
-func TestBucketTakesBrowsersOnlyFromCorsOrigins(t *testing.T) {
-	readTemplate(t).has(t, "Resources.Bucket.Properties.CorsConfiguration.!If", map[string]string{
-		"0": "HasCorsOrigins",
-		"1.CorsRules.0.AllowedOrigins.!Split.1.!Join.1.!Split.1.!Ref": "CorsOrigins",
-		"1.CorsRules.0.AllowedMethods.0":                              "GET",
-		"1.CorsRules.0.AllowedMethods.1":                              "PUT",
-		"2.!Ref":                                                      "AWS::NoValue",
+func TestBucketTakesBrowsersOnlyFromTheConsoleAndCorsOrigins(t *testing.T) {
+	readTemplate(t).has(t, "Resources.Bucket.Properties.CorsConfiguration.CorsRules", map[string]string{
+		"0.AllowedOrigins.0.!Sub": "https://*.execute-api.${AWS::Region}.${AWS::URLSuffix}",
+		"0.AllowedOrigins.1.!Sub": "https://*.lambda-url.${AWS::Region}.on.aws",
+		"0.AllowedMethods.0":      "GET",
+		"0.AllowedMethods.1":      "PUT",
+		"1.!If.0":                 "HasCorsOrigins",
+		"1.!If.1.AllowedOrigins.!Split.1.!Join.1.!Split.1.!Ref": "CorsOrigins",
+		"1.!If.1.AllowedMethods.0":                              "GET",
+		"1.!If.1.AllowedMethods.1":                              "PUT",
+		"1.!If.2.!Ref":                                          "AWS::NoValue",
 	})
 }
 
