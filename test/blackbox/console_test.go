@@ -17,6 +17,8 @@ var (
 	loaded = regexp.MustCompile(`(?:\b(?:src|href)="|\b(?:from|import) "|\burl\(["']?)([^"')]+)`)
 	// withHost finds an address that names a host, with or without a scheme.
 	withHost = regexp.MustCompile("(?:[a-z]+:|[\"'`(])//[^\\s\"'`)]+")
+	// oneBucket matches a source of a policy that is one bucket of an emulator.
+	oneBucket = regexp.MustCompile(`^http://[\w.:-]+/[\w.-]+/$`)
 )
 
 // testConsole loads the console as a browser does: with no token, and from the page onward.
@@ -62,7 +64,7 @@ func (c client) leadsToConsole() {
 	}
 }
 
-// hasStrictPolicy checks that a page may use its own files, and no inline script or other origin.
+// hasStrictPolicy checks that a page may use its own files and its store's bucket, and no inline script or other origin.
 func (r reply) hasStrictPolicy() {
 	r.t.Helper()
 	const header = "Content-Security-Policy"
@@ -70,7 +72,10 @@ func (r reply) hasStrictPolicy() {
 	for directive := range strings.SplitSeq(r.header.Get(header), ";") {
 		name, sources, _ := strings.Cut(strings.TrimSpace(directive), " ")
 		for source := range strings.FieldsSeq(sources) {
-			if !slices.Contains([]string{"'none'", "'self'", "'script'"}, source) && (name != "img-src" || source != "data:") {
+			isOwn := slices.Contains([]string{"'none'", "'self'", "'script'"}, source)
+			isPicture := name == "img-src" && source == "data:"
+			isBucket := (name == "img-src" || name == "connect-src") && oneBucket.MatchString(source)
+			if !isOwn && !isPicture && !isBucket {
 				r.t.Errorf("%s: the policy allows %s in %s", r.what, source, name)
 			}
 		}
