@@ -6,13 +6,8 @@ type Bytes = string;
 /** What an element can be given to hold. Anything but a node or a string is left out. */
 type Child = Node | string | false | null | undefined;
 
-/** What the signed-in token may do, and the prefix within which. */
-interface Rights {
-  name: string;
-  prefix: Bytes;
-  canWrite: boolean;
-  isAdmin: boolean;
-}
+/** What the signed-in caller may do. */
+type Rights = import("./ui/rights.js").Rights;
 
 /** What follows the # in the page's URL. */
 interface Address {
@@ -47,9 +42,18 @@ type JournalPoint = number | string;
 /** Fields of a request that are JSON text already. An empty one is left out. */
 type RawFields = Record<string, string | undefined>;
 
+/** What stands for a value above 4 MiB: a file that is to be stored, or the version of a key that has it. */
+interface LargeValue {
+  size: number;
+  file?: File;
+  version?: string;
+}
+
+type Value = Bytes | LargeValue;
+
 /** All that a save stores. A `ttl` comes before `expires`. */
 interface Draft {
-  value: Bytes;
+  value: Value;
   type?: string;
   meta?: string;
   ttl?: string;
@@ -69,6 +73,8 @@ type Replies = Schemas["Replies"];
 type Entry = Schemas["Summary"];
 type Page = Schemas["Page"];
 type Token = Schemas["Token"];
+type Grant = Schemas["Grant"];
+type TrustRule = Schemas["TrustRule"];
 type Index = Schemas["Index"];
 type Ring = Schemas["Ring"];
 type Journal = Schemas["Journal"];

@@ -77,8 +77,10 @@ func TestEveryBoxReadsAKeyAsItIsShown(t *testing.T) {
 		b.click(create)
 		if view == "Tokens" {
 			b.click("Done")
+			b.see("\n" + shown + " read")
+		} else {
+			b.see("\t" + shown + "\t")
 		}
-		b.see("\t" + shown + "\t")
 	}
 }
 

@@ -48,9 +48,13 @@ func lambda(t *testing.T, settings ...string) *store {
 // It takes them when the test calls maintain.
 func lambdaWithTable(t *testing.T) *store {
 	t.Helper()
-	const catalog = `{"format":1,"nodes":["default"],"lease_ms":10000,"step_ms":0}`
 	emulator := rig.StartEmulator(t)
-	table := emulator.NewTable(t)
+	return lambdaOn(t, emulator, emulator.NewTable(t))
+}
+
+func lambdaOn(t *testing.T, emulator *rig.Emulator, table rig.Table) *store {
+	t.Helper()
+	const catalog = `{"format":1,"nodes":["default"],"lease_ms":10000,"step_ms":0}`
 	if err := dynamo.New(table.Options(emulator.URL)).Commit(t.Context(), engine.Commit{
 		Now: func() int64 { return time.Now().UnixMilli() },
 		Writes: []engine.Write{{

@@ -289,15 +289,40 @@ func TestIndexOnANameWithADot(t *testing.T) {
 	b.see("site\t5\t")
 }
 
-func TestIndexWithAPatternIsListedAndQueriedWithinAGroup(t *testing.T) {
+func TestIndexWithAPatternIsCreatedAndQueriedWithinAGroup(t *testing.T) {
 	s := serve(t)
 	s.put(op.Put{Key: "t:a:1", Value: `{"f":1}`}, op.Put{Key: "t:b:1", Value: `{"f":1}`})
-	s.index(op.IndexCreate{Name: "i", Pattern: "t:{tenant}:", Field: "f"})
 	b := openConsole(t, s.URL)
-	b.click("Indexes", "Query i")
+	b.click("Indexes")
+	b.fill("Name", "i")
+	b.fill("JSON field", "f")
+	b.fill("Key prefix", "t:")
+	b.fill("Or key pattern", "t:{tenant}:")
+	b.click("Unique", "Create index")
+	b.see("not both")
+	b.fill("Key prefix", "")
+	b.click("Create index", "Query i")
 	b.see("i\tt:{tenant}:\tf\t")
-	b.seeAlert()
+	b.hasFocus("Within")
 	b.fill("Within", "t:b:")
 	b.click("Run query")
 	b.matchesAre("t:b:1")
+}
+
+func TestFailedIndexWithAPatternIsMended(t *testing.T) {
+	s := serve(t, guarded)
+	s.put(op.Put{Key: "t:a:1", Value: `{"f":1}`}, op.Put{Key: "t:a:2", Value: `{"f":1}`})
+	do[op.Index](s, &op.IndexCreate{Name: "i", Pattern: "t:{tenant}:", Field: "f", Unique: true})
+	b := openAsAdmin(t, s.URL)
+	b.click("Indexes", "Edit i")
+	b.shows("Or key pattern", "t:{tenant}:")
+	b.click("Unique", "Create index")
+	b.pollFor("ready")
+
+	b.click("Sign out")
+	b.signIn(s.token(op.TokenCreate{Name: "a", Grants: &op.Grants{{Prefix: "t:a:", Access: op.AccessRead}}}))
+	b.fill("Index", "i")
+	b.fill("Within", "t:a:")
+	b.click("Run query")
+	b.see("2 results")
 }

@@ -5,6 +5,7 @@ package ui
 import (
 	"bytes"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -85,8 +86,13 @@ func (in *standIn) ahead(d time.Duration) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		reply := httptest.NewRecorder()
 		in.pass(reply, r)
-		w.Header().Set("Date", time.Now().Add(d).UTC().Format(http.TimeFormat))
-		w.WriteHeader(reply.Code)
-		_, _ = w.Write(reply.Body.Bytes()) // the tab may have closed
+		reply.Header().Set("Date", time.Now().Add(d).UTC().Format(http.TimeFormat))
+		relay(w, reply)
 	}
+}
+
+func relay(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
+	maps.Copy(w.Header(), reply.Header())
+	w.WriteHeader(reply.Code)
+	_, _ = w.Write(reply.Body.Bytes()) // the tab may have closed
 }

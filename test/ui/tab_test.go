@@ -36,11 +36,13 @@ const timers = `{
 }`
 
 // A tab fails its test on an uncaught exception, a breach of the content security policy,
-// or a request outside its base URL.
+// a request outside its base URL and its bucket, or a token that goes to a signed URL.
 type tab struct {
 	t    *testing.T
 	ctx  context.Context
 	base string
+	// bucket is what the signed URLs of S3 start with. Set it before the first visit.
+	bucket string
 
 	mu        sync.Mutex
 	requested []string
@@ -92,9 +94,14 @@ func (b *tab) note(event any) {
 			b.faults = append(b.faults, e.Entry.Text)
 		}
 	case *network.EventRequestWillBeSent:
+		toBucket := b.bucket != "" && strings.HasPrefix(e.Request.URL, b.bucket)
+		isSigned := toBucket || strings.HasPrefix(e.Request.URL, b.base+signed)
+		if isSigned && e.Request.Headers["Authorization"] != nil {
+			b.faults = append(b.faults, "a token for a signed URL")
+		}
 		if path, ok := strings.CutPrefix(e.Request.URL, b.base+"/"); ok {
 			b.requested = append(b.requested, "/"+path)
-		} else if strings.HasPrefix(e.Request.URL, "http") && !strings.HasSuffix(e.Request.URL, "/favicon.ico") {
+		} else if !toBucket && strings.HasPrefix(e.Request.URL, "http") && !strings.HasSuffix(e.Request.URL, "/favicon.ico") {
 			b.faults = append(b.faults, "a request to "+e.Request.URL)
 		}
 	}

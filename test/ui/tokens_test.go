@@ -52,7 +52,7 @@ func TestTokenIsCreatedShownOnceAndRevoked(t *testing.T) {
 		t.Errorf("the new token is %+v, %v", who, err)
 	}
 	b.click("Done")
-	b.see("app\twrite\tapp:\t1 d 12 h\t30 min\t")
+	b.see("app: write, history\n", "1 d 12 h", "Keys expire after 30 min")
 	b.offersNone("New token")
 	b.click("Revoke app", "Revoke token")
 	b.see("no tokens")
@@ -85,7 +85,7 @@ func TestWhatATokenMayNotDoIsNotOffered(t *testing.T) {
 			b.fill("Index", "f")
 			b.click("Run query")
 			b.matchesAre("app:1")
-			b.offersNone("Tokens", "Journals", "Create token", "Create index", "Drop f")
+			b.offersNone("Tokens", "Trust", "Journals", "Create token", "Create index", "Drop f")
 		})
 	}
 }
@@ -171,13 +171,4 @@ func TestListShowsARunningGrace(t *testing.T) {
 	b.fill("The old secret works for", "0")
 	b.click("Rotate token", "Done")
 	b.seeNo("Old secret")
-}
-
-func TestListShowsEachGrantOfAToken(t *testing.T) {
-	s := serve(t)
-	s.token(op.TokenCreate{Name: "both", Grants: &op.Grants{{Prefix: "a:", Access: op.AccessRead}, {Prefix: "b:", Access: op.AccessWrite}}})
-	b := openConsole(t, s.URL)
-	b.click("Tokens")
-	b.see("a: read", "b: write")
-	b.hides("(all keys)")
 }

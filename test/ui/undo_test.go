@@ -175,7 +175,7 @@ func TestFolderAboveAJournalPointsToIt(t *testing.T) {
 	b.click("Open app:")
 	b.see("only for these parts")
 	b.offersNone("Create a journal")
-	eval[int](b, `document.querySelector(".journals a").click(), 0`)
+	eval[int](b, `document.querySelector(".folders a").click(), 0`)
 	b.see("app:config:k created")
 
 	reader := newTab(t, s.URL)

@@ -3,13 +3,8 @@
 package ui
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
-
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/chromedp"
 
 	"github.com/ringkv/ringkv/core/op"
 )
@@ -54,11 +49,8 @@ func TestImageThatCannotBeDrawnIsExplained(t *testing.T) {
 }
 
 func TestDownloadHasTheKeysNameAndTheStoredBytes(t *testing.T) {
-	s, folder, value := serve(t), t.TempDir(), gradient(t)
+	s, value := serve(t), gradient(t)
 	b := openConsole(t, s.URL)
-	s.must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
-		Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: folder,
-	}))
 	for key, name := range map[string]string{
 		"img/a.png":                "a.png",
 		"my  file.txt":             "my  file.txt",
@@ -68,10 +60,6 @@ func TestDownloadHasTheKeysNameAndTheStoredBytes(t *testing.T) {
 		b.fill("Prefix", key)
 		b.click("Browse")
 		b.see(s.holds(key, value).Version)
-		b.click("Download")
-		b.await(name+" with the stored bytes", func() bool {
-			saved, err := os.ReadFile(filepath.Join(folder, name))
-			return err == nil && string(saved) == value
-		})
+		b.downloads("Download", name, value)
 	}
 }

@@ -79,13 +79,13 @@ func TestEditChangesTheValueAlone(t *testing.T) {
 	}
 }
 
-func TestUploadUpToTheLimit(t *testing.T) {
+func TestUploadUpToTheLimitOfMemory(t *testing.T) {
 	s, value := serve(t), strings.Repeat("\x00\xff\r\x80", op.MaxValue/4)
 	b := openConsole(t, s.URL)
 	b.draft("file", "")
 	b.upload("over.pdf", value+"!")
 	b.click("Save")
-	b.seeAlert()
+	b.see("that the memory store has")
 	b.upload("fits.pdf", value)
 	b.save("Save")
 	if e := s.holds("file", value); e.Type != "application/pdf" {

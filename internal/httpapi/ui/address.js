@@ -5,7 +5,7 @@
 
 import { fromPercents, toPercents } from "./bytes.js";
 import { openDialog } from "./dialog.js";
-import { button, el, row } from "./dom.js";
+import { button, el, pathName, row } from "./dom.js";
 import { writesUnderWay } from "./form.js";
 
 /** The address of what is on the page. After Back, the browser's own is ahead of it until the move is allowed. */
@@ -42,6 +42,15 @@ export function currentAddress() {
  */
 export function link(address, ...children) {
   return el("a", { href: href(address) }, ...children);
+}
+
+/**
+ * Returns a list of links to folders.
+ * @param {Bytes[]} prefixes
+ */
+export function folderLinks(prefixes) {
+  const links = prefixes.map((prefix) => link({ view: "keys", prefix }, pathName(prefix)));
+  return el("ul", { className: "folders" }, ...links.map((anchor) => el("li", {}, anchor)));
 }
 
 export function hasDraft() {

@@ -124,12 +124,12 @@ export async function* callInParts(op, fields) {
 }
 
 /**
- * Returns a key's entry, now or at a revision, or undefined if there is none.
+ * Returns a key's entry, now or at a revision, or undefined if there is none. A large one has a `url` and no value.
  * @param {Bytes} key
  * @param {number} [revision]
  */
 export function findEntry(key, revision) {
-  return call("get", { key64: btoa(key), revision }).catch(allowMissing);
+  return call("get", { key64: btoa(key), revision, urls: true }).catch(allowMissing);
 }
 
 /** @param {Scope} scope */
@@ -142,26 +142,33 @@ export function health() {
   return send("health", { method: "GET" });
 }
 
+/** A write needs one, since a browser sends a request again by itself if the connection drops. */
+export function newIdempotencyKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join();
+}
+
 /**
- * Stores a value of any size, as bytes that no gateway changes.
+ * Returns the fields of a put, but for its value and its meta.
  * @param {Bytes} key
  * @param {Draft} draft
  * @param {string} condition a version, or "absent"
  */
-export function put(key, { value, type, meta, ttl, expires }, condition) {
-  const fields = {
-    op: "put",
-    key64: btoa(key),
-    value: "",
-    type,
-    ...(ttl ? { ttl } : { expires }),
-    if: condition,
-    // A browser sends a request again by itself if the connection drops.
-    idempotency_key: crypto.getRandomValues(new Uint32Array(4)).join(),
-  };
+export function putFields(key, { type, ttl, expires }, condition) {
+  return { key64: btoa(key), type, ...(ttl ? { ttl } : { expires }), if: condition };
+}
+
+/**
+ * Stores a value that is not large, as bytes that no gateway changes.
+ * @param {Bytes} key
+ * @param {Bytes} value
+ * @param {Draft} draft
+ * @param {string} condition a version, or "absent"
+ */
+export function put(key, value, draft, condition) {
+  const fields = { op: "put", ...putFields(key, draft, condition), value: "", idempotency_key: newIdempotencyKey() };
   const headers = {
     "Content-Type": "application/octet-stream",
-    "KV-Fields": toBase64URL(fromText(stringifyWithRaw(fields, { meta }))),
+    "KV-Fields": toBase64URL(fromText(stringifyWithRaw(fields, { meta: draft.meta }))),
   };
   return send("b64/" + toBase64URL(key), { method: "PUT", body: value, headers, isWrite: true });
 }

@@ -1,10 +1,11 @@
 // Shows how two states of a key differ: a table of their facts, and a diff of their values.
 // A conflict, a change in the history and the preview of a revert all look like this.
 
-import { bytesOf, hexDump, toText } from "./bytes.js";
+import { hexDump, toText } from "./bytes.js";
 import { el, muted, stack, table } from "./dom.js";
 import { counted, size } from "./format.js";
 import { prettyJSON } from "./json.js";
+import { isLarge, sizeOf, valueOf } from "./large.js";
 import { diffLines } from "./linediff.js";
 import { spell } from "./spelling.js";
 import { duration, moment } from "./time.js";
@@ -22,7 +23,7 @@ const NO_KEY = "–";
 
 /** @type {Record<string, (draft: Draft) => string>} */
 const FACTS = {
-  Size: (draft) => size(draft.value.length),
+  Size: (draft) => size(sizeOf(draft.value)),
   Type: (draft) => spell(draft.type ?? NONE),
   Meta: (draft) => draft.meta ?? NONE,
   Expires: expiryOf,
@@ -33,7 +34,7 @@ const FACTS = {
  * @returns {Draft}
  */
 export function draftOf(entry) {
-  return { value: bytesOf(entry, "value"), type: entry.type, meta: entry.meta, expires: entry.expires };
+  return { value: valueOf(entry), type: entry.type, meta: entry.meta, expires: entry.expires };
 }
 
 /** @param {Draft} draft */
@@ -83,11 +84,12 @@ function lineElement({ sign, text }) {
 }
 
 /**
- * @param {Bytes | undefined} before
- * @param {Bytes | undefined} after
+ * @param {Value | undefined} before
+ * @param {Value | undefined} after
  * @param {string[]} names
  */
 function valueDiff(before, after, names) {
+  if (isLarge(before) || isLarge(after)) return [muted("A value above 4 MiB is too large to compare.")];
   if (before === after) return [muted("The value is the same.")];
   const [oldLines, newLines] = comparableTexts([before, after]).map((text) => text?.split("\n") ?? []);
   const lines = foldUnchanged(diffLines(oldLines, newLines));

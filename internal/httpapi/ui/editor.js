@@ -4,16 +4,17 @@
 // conflict showed and they chose to replace. That choice lasts, so a save that fails can be repeated with Save.
 
 import { mayLeave } from "./address.js";
-import { bytesOf, toText } from "./bytes.js";
+import { toText } from "./bytes.js";
 import { comparison, draftOf } from "./diff.js";
 import { button, el, fill, input, labelled, notice, row, stack } from "./dom.js";
+import { download } from "./download.js";
 import { valueFields } from "./fields.js";
 import { form, submitButton } from "./form.js";
 import { isJSON } from "./json.js";
+import { isLarge, valueOf } from "./large.js";
 import { Saver } from "./saver.js";
 import { readSpelling, spell } from "./spelling.js";
 import { hasPassed, moment } from "./time.js";
-import { download } from "./viewer.js";
 
 const SAVE_MINE = "Save mine anyway";
 const SAVE_VALUE_ONLY = "Save my value only";
@@ -23,7 +24,7 @@ const JSON_TYPE = /^[^;]*[/+]json *(;|$)/i;
 
 /** @param {Draft} draft */
 function isBrokenJSON({ type, value }) {
-  return JSON_TYPE.test(type ?? "") && !isJSON(toText(value) ?? "");
+  return JSON_TYPE.test(type ?? "") && !isLarge(value) && !isJSON(toText(value) ?? "");
 }
 
 /** @param {Draft} mine */
@@ -64,7 +65,7 @@ function conflictReport(key, theirs, mine) {
     row(
       submitButton(SAVE_MINE, SAVING, "danger"),
       differsBeyondValue && submitButton(SAVE_VALUE_ONLY, SAVING, "danger"),
-      stored && button("Download theirs", () => download(key, stored.value)),
+      theirs && button("Download theirs", () => download(key, theirs)),
     ),
   );
 }
@@ -113,7 +114,7 @@ export function editor(key, entry, pane) {
    * A value that may be saved under its type, JSON or not.
    * @type {Draft | undefined}
    */
-  let allowedAsItIs = entry && { value: bytesOf(entry, "value"), type: entry.type };
+  let allowedAsItIs = entry && { value: valueOf(entry), type: entry.type };
 
   /** @returns {Promise<Draft>} */
   async function readDraft() {

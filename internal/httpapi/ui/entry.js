@@ -1,10 +1,10 @@
 // A key's page: its facts, its value, its history, and the buttons that edit, download and delete it.
 
 import { call, findEntry } from "./api.js";
-import { bytesOf } from "./bytes.js";
 import { confirmWrite } from "./dialog.js";
 import { comparison, draftOf } from "./diff.js";
 import { button, el, empty, heading, notice, pathName, row, stack } from "./dom.js";
+import { download } from "./download.js";
 import { editor } from "./editor.js";
 import { hasCode } from "./errors.js";
 import { submitButton } from "./form.js";
@@ -14,7 +14,7 @@ import { show } from "./loading.js";
 import { spell } from "./spelling.js";
 import { countdown, moment } from "./time.js";
 import { deletedNotice, revisionBeforeDelete } from "./undo.js";
-import { download, viewer } from "./viewer.js";
+import { viewer } from "./viewer.js";
 
 const DELETE_ANYWAY = "Delete anyway";
 const DELETING = "Deleting…";
@@ -60,7 +60,7 @@ function askToDelete(key, entry, pane) {
         return changedWarning(entry, stored);
       }
     }
-    const revision = await revisionBeforeDelete(key, agreedVersion);
+    const revision = pane.rights.canUndo({ key }) ? await revisionBeforeDelete(key, agreedVersion) : undefined;
     report = deletedNotice(el("span", {}, "Deleted ", pathName(key), "."), { key }, revision, pane);
     return null;
   }
@@ -130,12 +130,11 @@ export async function entryPage(key, pane) {
     if (author) facts.append(author);
   });
 
-  const value = bytesOf(entry, "value");
-  const { canWrite } = pane.rights;
+  const canWrite = pane.rights.allows({ key }, "write");
   const actions = [
     canWrite && button("Edit", () => pane.edit(editor(key, entry, pane))),
-    button("Download", () => download(key, value)),
+    button("Download", () => download(key, entry)),
     canWrite && button("Delete", () => askToDelete(key, entry, pane), "danger"),
   ];
-  return [heading(title, ...actions), facts, viewer(value, entry.type ?? ""), history];
+  return [heading(title, ...actions), facts, viewer(entry), history];
 }

@@ -28,8 +28,11 @@ export function asksForSetUp(message) {
  */
 function reword(message, code) {
   if (asksForSetUp(message)) return message;
+  // Once a JWT's signature holds, the store says which check failed.
+  if (code === "unauthorized" && message.includes("JWT")) return message;
   if (message.includes('"eq"')) return "The index has fewer fields. Choose another under Field.";
-  return WORDS[code] ?? message;
+  // The API counts grants from 0, and the page from 1.
+  return WORDS[code] ?? message.replace(/^grant (\d+)/, (_, place) => `grant ${Number(place) + 1}`);
 }
 
 /** A refusal with the API's code, or with "no_reply" if no answer came from the store itself. */

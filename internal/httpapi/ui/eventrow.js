@@ -2,10 +2,10 @@
 
 import { link } from "./address.js";
 import { call, findEntry } from "./api.js";
-import { bytesOf } from "./bytes.js";
 import { comparison, draftOf } from "./diff.js";
 import { buttonFor, el, listing, muted, pathName, stack } from "./dom.js";
 import { counted } from "./format.js";
+import { sizeOf } from "./large.js";
 import { show } from "./loading.js";
 import { askToRevert } from "./revert.js";
 import { spell } from "./spelling.js";
@@ -21,15 +21,16 @@ function verbOf({ kind, entry, previous }) {
 }
 
 /**
- * A change holds only small values, so this fetches a larger one.
+ * A change holds only short values, so this fetches a longer one, unless it is too large to compare.
  * @param {Bytes} key
  * @param {Entry | undefined} entry
  * @param {number} revision at which the key had it
  */
 async function wholeDraft(key, entry, revision) {
   if (!entry) return undefined;
-  const hasValue = bytesOf(entry, "value").length === entry.size;
-  const whole = hasValue ? entry : await findEntry(key, revision);
+  const draft = draftOf(entry);
+  if (sizeOf(draft.value) === entry.size) return draft;
+  const whole = await findEntry(key, revision);
   if (!whole) throw new Error("This value is large and has expired, so it cannot be fetched.");
   return draftOf(whole);
 }
@@ -93,5 +94,6 @@ export function eventRow(event, scope, pane) {
   };
   const { revision } = event.oldest;
   const revert = () => askToRevert(scope, revision - 1, pane);
-  return el("li", {}, details, pane.rights.canWrite && buttonFor("Revert", `to before revision ${revision}`, revert));
+  const revertButton = pane.rights.canRevert(scope) && buttonFor("Revert", `to before revision ${revision}`, revert);
+  return el("li", {}, details, revertButton);
 }

@@ -1,11 +1,11 @@
 // The editor's boxes for a value, its type and its time to live, and how they are read.
 
-import { bytesOf, fromArray, fromText, toText } from "./bytes.js";
+import { fromArray, fromText, toText } from "./bytes.js";
 import { el, input, labelled, row } from "./dom.js";
 import { isJSON } from "./json.js";
+import { MOST_SMALL_BYTES, isLarge, valueOf } from "./large.js";
 import { readDuration } from "./time.js";
 
-const MOST_BYTES = 4 * 1024 * 1024;
 const JSON_TYPE = "application/json";
 const NO_TYPE = "application/octet-stream";
 
@@ -29,21 +29,26 @@ function isDocument(text) {
   return /^\s*[{[]/.test(text) && isJSON(text);
 }
 
-/** @param {File} file */
+/**
+ * @param {File} file
+ * @returns {Promise<Value>}
+ */
 async function readFile(file) {
-  if (file.size > MOST_BYTES) throw new Error("The file is larger than the limit of 4 MiB. Choose a smaller one.");
+  if (file.size > MOST_SMALL_BYTES) return { size: file.size, file };
   return fromArray(new Uint8Array(await file.arrayBuffer()));
 }
 
 /** @param {Entry | undefined} entry what they start with */
 export function valueFields(entry) {
-  const storedValue = entry ? bytesOf(entry, "value") : "";
-  const storedText = toText(storedValue);
+  const storedValue = entry ? valueOf(entry) : "";
+  const storedText = isLarge(storedValue) ? null : toText(storedValue);
   const lineEnd = lineEndOf(storedText);
 
   const textBox = el("textarea", { rows: 12, spellcheck: false, disabled: !lineEnd });
   if (lineEnd) {
     textBox.value = storedText ?? "";
+  } else if (isLarge(storedValue)) {
+    textBox.placeholder = "This value is too large for a text box. Upload a file to replace it.";
   } else {
     textBox.placeholder = "A text box would change these bytes. Upload a file to replace them.";
   }

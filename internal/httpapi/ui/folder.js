@@ -1,6 +1,6 @@
 // The page of a folder, or of any other prefix: it counts or deletes the keys, and shows their changes.
 
-import { link } from "./address.js";
+import { folderLinks, link } from "./address.js";
 import { callInParts } from "./api.js";
 import { confirmWrite } from "./dialog.js";
 import { button, el, empty, fill, heading, pathName } from "./dom.js";
@@ -8,7 +8,7 @@ import { isInDoubt } from "./errors.js";
 import { counted, size } from "./format.js";
 import { historyOf } from "./history.js";
 import { show } from "./loading.js";
-import { isFolder, overlap, parentOf } from "./paths.js";
+import { isFolder, parentOf } from "./paths.js";
 import { currentRevision, deletedNotice } from "./undo.js";
 
 /**
@@ -43,7 +43,7 @@ function askToDelete(prefix, pane) {
 
   async function action() {
     const hasBegun = deleted > 0 || wasReplyLost;
-    if (!hasBegun) revisionBefore = await currentRevision(prefix);
+    if (!hasBegun && pane.rights.canUndo({ prefix })) revisionBefore = await currentRevision(prefix);
     try {
       for await (const part of callInParts("purge", { prefix64: btoa(prefix) })) {
         deleted += part.deleted;
@@ -79,7 +79,7 @@ function askToDelete(prefix, pane) {
 
 /**
  * @param {Bytes} prefix
- * @param {Bytes} top the token's own prefix
+ * @param {Bytes} top where the token's keys begin
  */
 function linkUp(prefix, top) {
   if (prefix.length <= top.length) return null;
@@ -94,14 +94,14 @@ function linkUp(prefix, top) {
 export function folderPage(prefix, pane) {
   const { rights } = pane;
   const title = el("h2", {}, pathName(prefix));
-  if (!overlap(prefix, rights.prefix)) {
-    const home = link({ view: "keys", prefix: rights.prefix }, pathName(rights.prefix));
-    return [title, empty("This token cannot look here. Its keys are under ", home)];
+  if (!rights.allows({ prefix }, "read")) {
+    const reached = rights.partsOf({ prefix: "" }, "read");
+    return [title, empty("This token cannot look here. Its keys are under:"), folderLinks(reached)];
   }
 
   const usage = el("div", { role: "status" });
   const count = () => show(usage, async () => [await measure(prefix, usage)]);
-  const mayDelete = rights.canWrite && prefix !== "";
+  const mayDelete = rights.canDelete({ prefix }) && prefix !== "";
   const deleteText = isFolder(prefix) ? "Delete folder" : "Delete all that start so";
   return [
     heading(
@@ -109,7 +109,7 @@ export function folderPage(prefix, pane) {
       button("Count keys", count),
       mayDelete && button(deleteText, () => askToDelete(prefix, pane), "danger"),
     ),
-    linkUp(prefix, rights.prefix),
+    linkUp(prefix, rights.home),
     usage,
     historyOf({ prefix }, pane),
   ];

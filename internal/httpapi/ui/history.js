@@ -3,14 +3,13 @@
 // A folder's list follows the journal. It never moves while somebody is reading it, though:
 // new changes then wait behind a button.
 
-import { link } from "./address.js";
+import { folderLinks, link } from "./address.js";
 import { call, scopeFields } from "./api.js";
 import { bytesOf } from "./bytes.js";
 import { button, el, empty, fill, focusFirst, heading, muted, stack } from "./dom.js";
 import { hasCode, messageOf } from "./errors.js";
 import { eventRow } from "./eventrow.js";
 import { EventReader } from "./events.js";
-import { journalLink } from "./journals.js";
 import { later, poll, show } from "./loading.js";
 import { askForTime } from "./revert.js";
 
@@ -32,10 +31,9 @@ async function noJournalNote({ prefix }, { isAdmin }) {
   if (!isAdmin) return [muted("No journal covers this as a whole. A folder inside it may have a history of its own.")];
 
   const { journals } = await call("journal.list");
-  const below = journals.filter((journal) => bytesOf(journal, "prefix").startsWith(prefix));
+  const below = journals.map((journal) => bytesOf(journal, "prefix")).filter((start) => start.startsWith(prefix));
   if (below.length === 0) return [muted(noHistory, create)];
-  const links = below.map((journal) => el("li", {}, journalLink(journal)));
-  return [muted("History is kept only for these parts of it:"), el("ul", { className: "journals" }, ...links)];
+  return [muted("History is kept only for these parts of it:"), folderLinks(below)];
 }
 
 /**
@@ -130,11 +128,15 @@ export function historyOf(scope, pane, tellLatest) {
     // The next change may come at any moment, so it is always due soon.
     const follow = poll(status, catchUp, () => true);
     follow();
-    const revertToTime = pane.rights.canWrite && button("Revert to a time", () => askForTime(scope, pane));
+    const revertToTime = pane.rights.canRevert(scope) && button("Revert to a time", () => askForTime(scope, pane));
     return [heading(el("h2", {}, "Recent changes"), showNew, revertToTime), ...list.parts, status];
   }
 
   async function render() {
+    // The store reads a history within one grant.
+    const parts = pane.rights.partsOf(scope, "history");
+    if (parts.length === 0) return [muted("This token may not see the history here.")];
+    if (parts.length > 1) return [muted("This token sees the history of each part by itself:"), folderLinks(parts)];
     try {
       return await (scope.key ? keyHistory() : folderHistory());
     } catch (error) {

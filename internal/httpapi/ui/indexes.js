@@ -71,8 +71,6 @@ function adminView() {
   /** @param {Index} index */
   function cellsOf(index) {
     const { name, state } = index;
-    // The form has no box for a pattern.
-    const isEditable = state === "failed" && !patternOf(index);
     const paths = pathsOf(index).map((path) => spell(fromText(path)));
     return [
       name,
@@ -82,7 +80,7 @@ function adminView() {
       el("span", {}, badge(state), " ", index.error, seemsEmpty(index) && EMPTY_INDEX),
       row(
         state === "ready" && buttonFor("Query", name, () => query.choose(name)),
-        isEditable && buttonFor("Edit", name, () => creation.recall(index)),
+        state === "failed" && buttonFor("Edit", name, () => creation.recall(index)),
         buttonFor("Drop", name, () => drop(name), "danger"),
       ),
     ];

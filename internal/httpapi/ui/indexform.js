@@ -5,7 +5,7 @@ import { bytesOf } from "./bytes.js";
 import { el, input, labelled, muted, reveal, row } from "./dom.js";
 import { hasCode, isInDoubt } from "./errors.js";
 import { form, submitButton } from "./form.js";
-import { pathsOf } from "./query.js";
+import { pathsOf, patternOf } from "./query.js";
 import { base64Of, spell } from "./spelling.js";
 
 const MOST_PATHS = 4;
@@ -18,6 +18,7 @@ const OPTIONS = /** @type {const} */ ([
 ]);
 const FIELDS_HINT =
   "Up to four fields, with commas between, sort by the first and then the next. " +
+  "With a pattern, each match is a group that is queried, and unique, by itself. " +
   "Once a store has had such an index, or one on an array, releases without them cannot open it.";
 
 /**
@@ -81,15 +82,22 @@ async function replace(failed, definition) {
 export function indexForm(refresh, list) {
   const nameBox = input({ required: true, placeholder: "email" });
   const prefixBox = input({ name: "prefix", placeholder: "users:" });
+  const patternBox = input({ name: "pattern", placeholder: "t:{tenant}:user:" });
   const pathsBox = input({ name: "fields", required: true, placeholder: "contact.email; or user, date" });
   const options = OPTIONS.map((option) => ({ ...option, box: el("input", { type: "checkbox", name: option.name }) }));
+
+  function readKeys() {
+    if (patternBox.value === "") return { prefix64: base64Of(prefixBox) };
+    if (prefixBox.value !== "") throw new Error("Give a key prefix or a key pattern, not both.");
+    return { pattern64: base64Of(patternBox) };
+  }
 
   function readDefinition() {
     const paths = pathsBox.value.split(",").map(readPath);
     const ticked = Object.fromEntries(options.map(({ name, box }) => [name, box.checked]));
     if (paths.length > MOST_PATHS || paths.includes("")) throw new Error("Give one to four JSON fields.");
     if (paths.length > 1 && ticked.each) throw new Error("Each item of an array goes with one JSON field only.");
-    return { name: nameBox.value.trim(), prefix64: base64Of(prefixBox), ...pathFields(paths), ...ticked };
+    return { name: nameBox.value.trim(), ...readKeys(), ...pathFields(paths), ...ticked };
   }
 
   async function create() {
@@ -105,6 +113,7 @@ export function indexForm(refresh, list) {
   function recall(index) {
     nameBox.value = index.name;
     prefixBox.value = spell(bytesOf(index, "prefix"));
+    patternBox.value = spell(patternOf(index));
     pathsBox.value = pathsOf(index).join(", ");
     for (const { name, box } of options) box.checked = Boolean(index[name]);
     pathsBox.focus();
@@ -112,7 +121,8 @@ export function indexForm(refresh, list) {
 
   const element = form(
     create,
-    row(labelled("Name", nameBox), labelled("Key prefix", prefixBox), labelled("JSON field", pathsBox)),
+    row(labelled("Name", nameBox), labelled("JSON field", pathsBox)),
+    row(labelled("Key prefix", prefixBox), labelled("Or key pattern", patternBox)),
     row(...options.map(({ text, box }) => labelled(text, box))),
     muted(FIELDS_HINT),
     row(submitButton("Create index", "Creating…")),

@@ -15,7 +15,7 @@ import { readDuration } from "./time.js";
  * Leads to the folder that a journal covers.
  * @param {Journal} journal
  */
-export function journalLink(journal) {
+function journalLink(journal) {
   const prefix = bytesOf(journal, "prefix");
   return link({ view: "keys", prefix }, pathName(prefix));
 }

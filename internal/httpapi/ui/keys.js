@@ -56,7 +56,7 @@ export function keysView(rights) {
     const { key, prefix } = address;
     const write = lastWrite;
     lastWrite = undefined;
-    root = prefix ?? rights.prefix;
+    root = prefix ?? rights.home;
     prefixBox.value = spell(root);
     tree.show(root, key, write?.path);
 
@@ -91,7 +91,8 @@ export function keysView(rights) {
   };
 
   async function createKey() {
-    if (await mayLeave()) pane.edit(editor(root, undefined, pane));
+    const [start] = [...rights.partsOf({ prefix: root }, "write"), ...rights.partsOf({ prefix: "" }, "write")];
+    if (await mayLeave()) pane.edit(editor(start, undefined, pane));
   }
 
   /** @param {Event} event */
@@ -104,10 +105,11 @@ export function keysView(rights) {
     if (!hasMovedOn) go(href({ view: "keys", prefix, key }));
   }
 
+  const canWrite = rights.allows({ prefix: "" }, "write");
   const browser = el(
     "section",
     { className: "card", ariaLabel: "Keys" },
-    heading(el("h1", {}, "Keys"), rights.canWrite && button("New key", createKey, "primary")),
+    heading(el("h1", {}, "Keys"), canWrite && button("New key", createKey, "primary")),
     el("form", { onsubmit: browse }, row(labelled("Prefix", prefixBox), submitButton("Browse", "", ""))),
     tree.element,
   );

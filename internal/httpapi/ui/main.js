@@ -1,7 +1,7 @@
 // Where the console starts: it signs in, and then shows the view that the address names.
 //
-// The views are keys.js, ring.js, indexes.js, journals.js and tokens.js. In all of them, reads go through
-// loading.js, writes through form.js, and moves through address.js.
+// The views are keys.js, ring.js, indexes.js, journals.js, tokens.js and trust.js. In all of them, reads go
+// through loading.js, writes through form.js, and moves through address.js.
 
 import { currentAddress, hasDraft, link, mayLeave, watchMoves } from "./address.js";
 import { call, forgetToken, hasToken, health, setToken } from "./api.js";
@@ -15,10 +15,12 @@ import { indexesView } from "./indexes.js";
 import { journalsView } from "./journals.js";
 import { keysView } from "./keys.js";
 import { show } from "./loading.js";
+import { Rights } from "./rights.js";
 import { ringView } from "./ring.js";
 import { spell } from "./spelling.js";
 import { tickCountdowns } from "./time.js";
 import { tokensView } from "./tokens.js";
+import { trustView } from "./trust.js";
 
 /** @typedef {{id: string, title: string, build: (rights: Rights) => View, needsAdmin?: boolean}} ViewKind */
 
@@ -29,6 +31,7 @@ const VIEWS = [
   { id: "indexes", title: "Indexes", build: indexesView },
   { id: "journals", title: "Journals", build: journalsView, needsAdmin: true },
   { id: "tokens", title: "Tokens", build: tokensView, needsAdmin: true },
+  { id: "trust", title: "Trust", build: trustView, needsAdmin: true },
 ];
 
 const MEMORY_WARNING =
@@ -44,11 +47,8 @@ function byId(id) {
 
 const main = byId("main");
 
-/**
- * The views share this object, so they see a later sign-in.
- * @type {Rights}
- */
-const rights = { name: "", prefix: "", canWrite: false, isAdmin: false };
+/** The views share this object, so they see a later sign-in. */
+const rights = new Rights();
 let isSignedIn = false;
 /** @type {Map<ViewKind, View>} */
 const builtViews = new Map();
@@ -89,23 +89,24 @@ async function signOut() {
   location.reload();
 }
 
-/**
- * Takes on the rights of a token.
- * @param {Replies["whoami"]} caller
- */
-function admit(caller) {
-  const { name, access } = caller;
-  const prefix = bytesOf(caller, "prefix");
-  const canWrite = access !== "read";
-  const isAdmin = access === "admin";
-  // A view offers only what the token that it was built for may do.
-  if (prefix !== rights.prefix || canWrite !== rights.canWrite || isAdmin !== rights.isAdmin) builtViews.clear();
-  Object.assign(rights, { name, prefix, canWrite, isAdmin });
-  isSignedIn = true;
+/** Says who is signed in, and with what. */
+function describeCaller() {
+  const grants = rights.grants.map((grant) => {
+    const prefix = bytesOf(grant, "prefix");
+    return prefix ? `${grant.access} on ${spell(prefix)}` : grant.access;
+  });
+  const scope = rights.isAdmin ? "admin" : grants.join(", ");
+  const isBuiltIn = rights.name.startsWith("(");
+  return isBuiltIn ? scope : `${rights.name}: ${scope}`;
+}
 
-  const scope = prefix ? `${access} on ${spell(prefix)}` : access;
-  const isBuiltIn = name.startsWith("(");
-  fill(byId("account"), muted(isBuiltIn ? scope : `${name}: ${scope}`), hasToken() && button("Sign out", signOut));
+/** @param {Replies["whoami"]} caller */
+function admit(caller) {
+  const hasOtherRights = rights.adopt(caller);
+  // A view offers only what the token that it was built for may do.
+  if (hasOtherRights) builtViews.clear();
+  isSignedIn = true;
+  fill(byId("account"), muted(describeCaller()), hasToken() && button("Sign out", signOut));
 }
 
 /**

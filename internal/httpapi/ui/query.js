@@ -157,6 +157,7 @@ export function queryForm(definitions) {
 
   /**
    * Queries an index, from an empty form unless the form is for that one already.
+   * One with a pattern waits for its group.
    * @param {string} name
    */
   function choose(name) {
@@ -166,6 +167,13 @@ export function queryForm(definitions) {
       for (const box of [groupBox, ...leadingBoxes, endBox]) box.value = "";
       indexBox.value = name;
       arrangeFields();
+    }
+    const index = namedIndex();
+    const lacksGroup = index && patternOf(index) && groupBox.value === "";
+    if (lacksGroup) {
+      clear(results);
+      groupBox.focus();
+      return;
     }
     valueBox.focus();
     element.requestSubmit();

@@ -2,29 +2,15 @@
 // The store keeps no secret, so a new one is shown once, in a dialog that only Done closes.
 
 import { call, setToken } from "./api.js";
-import { bytesOf } from "./bytes.js";
 import { confirmWrite, openDialog } from "./dialog.js";
-import {
-  button,
-  buttonFor,
-  card,
-  el,
-  empty,
-  fill,
-  input,
-  labelled,
-  muted,
-  pathName,
-  row,
-  select,
-  table,
-} from "./dom.js";
-import { form, submitButton } from "./form.js";
+import { button, buttonFor, card, el, empty, fill, input, labelled, muted, row, table } from "./dom.js";
+import { grantList } from "./grants.js";
+import { limitList } from "./limits.js";
 import { poll, update } from "./loading.js";
-import { base64Of } from "./spelling.js";
 import { countdown, duration, hasPassed, readDuration } from "./time.js";
+import { tokenForm } from "./tokenform.js";
 
-const HEADINGS = ["Name", "Access", "Prefix", "Time left", "Keys expire after", "Actions"];
+const HEADINGS = ["Name", "Grants", "Time left", "Limits", "Actions"];
 
 /** @param {Schemas["NewToken"]} token */
 function showSecret({ name, token: secret }) {
@@ -52,53 +38,6 @@ function showSecret({ name, token: secret }) {
 }
 
 /**
- * Shows the keys that a token reaches: its prefix, or that of each of its grants.
- * @param {Token} token
- */
-function reachOf(token) {
-  const grants = token.grants ?? [];
-  if (grants.length <= 1) return pathName(bytesOf(grants[0] ?? token, "prefix"));
-  return el("div", {}, ...grants.map((grant) => el("div", {}, pathName(bytesOf(grant, "prefix")), ` ${grant.access}`)));
-}
-
-/** @param {() => unknown} refresh */
-function createForm(refresh) {
-  const name = input({ required: true, placeholder: "web-app" });
-  const access = select({ read: "read", write: "write", admin: "admin" });
-  const prefix = input({ name: "prefix", placeholder: "empty for all keys" });
-  const ttl = input({ name: "ttl", placeholder: "never; or 30 d" });
-  const defaultTTL = input({ name: "default_ttl", placeholder: "never; or 1 h" });
-  access.onchange = () => {
-    prefix.disabled = access.value === "admin";
-  };
-
-  async function create() {
-    const fields = {
-      name: name.value.trim(),
-      access: access.value,
-      prefix64: prefix.disabled ? undefined : base64Of(prefix),
-      ttl: readDuration(ttl),
-      default_ttl: readDuration(defaultTTL),
-    };
-    try {
-      showSecret(await call("token.create", fields));
-    } finally {
-      refresh();
-    }
-    element.reset();
-    prefix.disabled = false;
-  }
-
-  const element = form(
-    create,
-    row(labelled("Name", name), labelled("Access", access), labelled("Key prefix", prefix)),
-    row(labelled("Token expires after", ttl), labelled("Its keys expire after", defaultTTL)),
-    row(submitButton("Create token", "Creating…")),
-  );
-  return element;
-}
-
-/**
  * @param {Rights} rights
  * @returns {View}
  */
@@ -118,14 +57,15 @@ export function tokensView(rights) {
     });
   }
 
-  /** @param {string} name */
-  function rotate(name) {
-    const grace = input({ name: "grace", required: true, value: "1 h" });
+  /** @param {Token} token */
+  function rotate({ name, mint }) {
+    // What the old secret has minted ends with it.
+    const grace = input({ name: "grace", required: true, value: mint ? duration(mint) : "1 h" });
     confirmWrite({
       verb: "Rotate token",
       busyText: "Rotating…",
       question: [
-        `Give ${name} a new secret? Its scope and expiry stay.`,
+        `Give ${name} a new secret? Its grants and expiry stay.`,
         labelled("The old secret works for", grace),
         muted("0 stops it at once. So does rotating again, even if the first reply was lost."),
       ],
@@ -142,14 +82,13 @@ export function tokensView(rights) {
   function cellsOf(token) {
     const { name, grace_until: graceUntil } = token;
     const grace = graceUntil && muted("Old secret ends in ", countdown(graceUntil, refresh));
-    const rotateButton = buttonFor("Rotate", name, () => rotate(name));
+    const rotateButton = buttonFor("Rotate", name, () => rotate(token));
     const revokeButton = buttonFor("Revoke", name, () => revoke(name), "danger");
     return [
       name,
-      token.access,
-      reachOf(token),
+      token.access === "admin" ? "admin" : grantList(token.grants ?? []),
       el("span", {}, countdown(token.expires, refresh), grace),
-      token.default_ttl ? duration(token.default_ttl) : "never",
+      limitList(token),
       row(rotateButton, revokeButton),
     ];
   }
@@ -166,5 +105,6 @@ export function tokensView(rights) {
   }
 
   const refresh = poll(status, () => call("token.list"), draw);
-  return { enter: refresh, parts: [card("Tokens", status, list), card("New token", createForm(refresh))] };
+  const creation = tokenForm(showSecret, refresh);
+  return { enter: refresh, parts: [card("Tokens", status, list), card("New token", creation)] };
 }

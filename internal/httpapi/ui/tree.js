@@ -107,7 +107,7 @@ export class KeyTree {
    * @returns {Address}
    */
   #addressOf(key) {
-    return { view: "keys", prefix: this.#root === this.#rights.prefix ? undefined : this.#root, key };
+    return { view: "keys", prefix: this.#root === this.#rights.home ? undefined : this.#root, key };
   }
 
   /** @param {Bytes} prefix */
@@ -187,11 +187,15 @@ export class KeyTree {
 
   /** @param {Bytes} prefix */
   #emptyNote(prefix) {
-    const { prefix: allowed, canWrite } = this.#rights;
-    if (!overlap(prefix, allowed)) return empty(`This token reaches only the keys that start with ${spell(allowed)}`);
-    // The store shows a token nothing outside its own prefix.
-    const searched = prefix.length < allowed.length ? allowed : prefix;
-    const finding = searched ? `No key starts with ${spell(searched)}. ` : "There are no keys yet. ";
+    // The store shows a token nothing outside its grants.
+    const parts = this.#rights.partsOf({ prefix }, "read");
+    if (parts.length === 0) {
+      const reached = this.#rights.partsOf({ prefix: "" }, "read");
+      return empty(`This token reaches only the keys that start with ${reached.map(spell).join(" or ")}`);
+    }
+    const searched = parts.map(spell).join(" or ");
+    const canWrite = this.#rights.allows({ prefix }, "write");
+    const finding = searched ? `No key starts with ${searched}. ` : "There are no keys yet. ";
     return empty(finding, canWrite ? "Choose New key to store one." : "Try another prefix.");
   }
 

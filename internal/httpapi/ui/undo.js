@@ -9,7 +9,7 @@ import { form, submitButton } from "./form.js";
 import { keysReplacedBy, planRevert } from "./plan.js";
 import { askToRevert, carryOut } from "./revert.js";
 
-const NO_HISTORY = ["not_found", "journal_not_ready", "forbidden"];
+const NO_HISTORY = ["not_found", "journal_not_ready"];
 
 /**
  * Returns the newest revision of the journal over a prefix, or undefined if none is recording there.

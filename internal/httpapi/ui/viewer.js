@@ -1,14 +1,17 @@
-// Shows a value in each way that suits it, and saves it as a file.
+// Shows a value in each way that suits it.
 
-import { hexDump, toArray, toPercents, toText } from "./bytes.js";
+import { hexDump, toText } from "./bytes.js";
 import { button, el, empty, fill, notice } from "./dom.js";
 import { prettyJSON } from "./json.js";
+import { isLarge, valueOf } from "./large.js";
+import { addressOf } from "./transfer.js";
 
 // Showing more than these would make the page crawl.
 const MOST_CHARACTERS = 200_000;
 const MOST_HEX_BYTES = 16 * 1024;
+const MOST_IMAGE_BYTES = 64 * 1024 * 1024;
 
-const DOWNLOAD_WAIT_MS = 60_000;
+const IMAGE_TYPE = /^image\/[\w.+-]+/i;
 const IMAGE_SIGNATURES = { "image/png": "\x89PNG", "image/jpeg": "\xff\xd8\xff", "image/gif": "GIF8" };
 
 /**
@@ -17,18 +20,18 @@ const IMAGE_SIGNATURES = { "image/png": "\x89PNG", "image/jpeg": "\xff\xd8\xff",
  * @returns {string | undefined} the media type under which to draw it
  */
 function imageType(value, type) {
-  const stated = /^image\/[\w.+-]+/i.exec(type)?.[0];
+  const stated = IMAGE_TYPE.exec(type)?.[0];
   const recognized = Object.entries(IMAGE_SIGNATURES).find(([, signature]) => value.startsWith(signature));
   return stated ?? recognized?.[0];
 }
 
 /**
- * @param {Bytes} value
+ * In an img element an SVG runs no script, and a data: address has no origin if it is opened.
+ * @param {string} address
  * @param {string} type
  */
-function asImage(value, type) {
-  // In an img element an SVG runs no script, and a data: address has no origin if it is opened.
-  const image = el("img", { src: `data:${type};base64,${btoa(value)}`, alt: "The value as an image" });
+function asImage(address, type) {
+  const image = el("img", { src: address, alt: "The value as an image" });
   const reason = `This browser cannot draw the value as ${type}. It may be damaged, or of another type.`;
   image.onerror = () => image.replaceWith(notice("warning", reason));
   return [image];
@@ -60,7 +63,7 @@ function waysToShow(value, type) {
   const json = text === null ? null : prettyJSON(text);
   /** @type {Record<string, () => Child[]>} */
   const ways = {};
-  if (image) ways.Image = () => asImage(value, image);
+  if (image) ways.Image = () => asImage(`data:${image};base64,${btoa(value)}`, image);
   if (json !== null) ways.JSON = () => asText(json);
   if (text !== null) ways.Text = () => asText(text);
   ways.Hex = () => asHex(value);
@@ -68,12 +71,23 @@ function waysToShow(value, type) {
 }
 
 /**
- * @param {Bytes} value
- * @param {string} type
+ * Of the large values, only a picture is shown, which the browser fetches itself.
+ * An SVG is not, since parsing one of that size can freeze the tab.
+ * @param {Entry} entry
  */
-export function viewer(value, type) {
+function largeViewer({ url, type = "", size }) {
+  const isRaster = IMAGE_TYPE.test(type) && !/svg/i.test(type);
+  const isDrawn = url && isRaster && size <= MOST_IMAGE_BYTES;
+  if (!isDrawn) return empty("This value is too large to show. Choose Download to get it.");
+  return el("div", { className: "value" }, ...asImage(addressOf(url), type));
+}
+
+/** @param {Entry} entry */
+export function viewer(entry) {
+  const value = valueOf(entry);
+  if (isLarge(value)) return largeViewer(entry);
   if (value === "") return empty("The value is empty.");
-  const ways = waysToShow(value, type);
+  const ways = waysToShow(value, entry.type ?? "");
   const names = Object.keys(ways);
   const content = el("div", { className: "value" });
   const tabs = names.map((name) => button(name, () => choose(name)));
@@ -91,25 +105,4 @@ export function viewer(value, type) {
     el("div", { className: "tabs", role: "group", ariaLabel: "Show the value as" }, ...tabs),
     content,
   );
-}
-
-/**
- * A colon is as often part of a name as the end of a folder, so only a slash cuts.
- * The browser replaces what its system forbids in a name.
- * @param {Bytes} key
- */
-function fileNameOf(key) {
-  const name = key.split("/").findLast((part) => part !== "") ?? "value";
-  return toText(name) ?? toPercents(name);
-}
-
-/**
- * @param {Bytes} key
- * @param {Bytes} value
- */
-export function download(key, value) {
-  // Never the stored type: a blob has this page's origin, so a stored page could run there.
-  const href = URL.createObjectURL(new Blob([toArray(value)], { type: "application/octet-stream" }));
-  el("a", { href, download: fileNameOf(key) }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_WAIT_MS);
 }
