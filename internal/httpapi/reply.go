@@ -3,6 +3,7 @@ package httpapi
 import (
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -71,7 +72,18 @@ type envelope struct {
 	Data any `json:"data"`
 }
 
-func (x *exchange) data(v any) error { return x.sendJSON(http.StatusOK, envelope{v}) }
+func (x *exchange) data(v any) error {
+	outcomes, isBatch := v.(*op.Outcomes)
+	if !isBatch {
+		return x.sendJSON(http.StatusOK, envelope{v})
+	}
+	// In an envelope, encoding/json would scan the finished JSON again, for an eighth of a batch's time.
+	body, err := outcomes.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return x.sendBytes(http.StatusOK, slices.Concat([]byte(`{"data":`), body, []byte("}")))
+}
 
 // brief sends the reply of the routes on /{key}: the key, and one of value,
 // stored and deleted. They are most requests, so it uses no reflection.

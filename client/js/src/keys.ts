@@ -55,8 +55,8 @@ export class KeyOperations {
     return found && streamed(this.transport, found, options);
   }
 
-  async #find(key: Key, { maxAge = 0, ...options }: GetOptions): Promise<Found | null> {
-    const seconds = Math.floor(toSeconds("maxAge", maxAge));
+  async #find(key: Key, { maxAge, ...options }: GetOptions): Promise<Found | null> {
+    const seconds = maxAge === undefined ? 0 : Math.floor(toSeconds("maxAge", maxAge));
     const mayBeOld = seconds > 0 && key.length > 0 && options.revision === undefined;
     const plain = mayBeOld
       ? this.#getAged(key, seconds, options.signal)

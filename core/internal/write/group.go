@@ -46,9 +46,11 @@ func (b *batch) group(places []int) *group {
 // groups divides members into runs that each fit one call. A run has one member at least.
 func (b *batch) groups(l *catalog.Layout, places []int) (groups [][]int) {
 	for len(places) > 0 {
-		candidates := min(len(places), routed.MaxRead)
-		firstLeftOut := sort.Search(candidates, func(last int) bool { return !b.group(places[:last+1]).fits(l) })
-		size := max(1, firstLeftOut)
+		size := min(len(places), routed.MaxRead)
+		if !b.group(places[:size]).fits(l) { // most do, and a search would weigh them many times over
+			firstLeftOut := sort.Search(size, func(last int) bool { return !b.group(places[:last+1]).fits(l) })
+			size = max(1, firstLeftOut)
+		}
 		groups = append(groups, places[:size])
 		places = places[size:]
 	}

@@ -59,7 +59,7 @@ func (u *unit) writtenKeys() (keys []string) {
 
 // weight returns what the unit counts toward op.MaxTxn, less its receipts.
 func (u *unit) weight(l *catalog.Layout) int {
-	var items []catalog.Item
+	items := make([]catalog.Item, 0, len(u.members))
 	for _, m := range u.members {
 		items = appendNew(items, m.record())
 		items = appendNew(items, m.Items...)
