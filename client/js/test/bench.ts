@@ -1,5 +1,5 @@
-// The load of test/bench's BenchmarkMergingTypeScript. For each line of "SIDE CALLS SECONDS" it makes that many calls at
-// a time for that long, and prints their number a second.
+// The load of test/bench's BenchmarkMergingTypeScript. For each line of "SIDE CALLS SECONDS" it makes that many calls
+// at a time for that long, and prints their number a second.
 
 import { createRequire } from "node:module";
 import { env, stdin } from "node:process";

@@ -70,7 +70,8 @@ class Side {
     const due = (sent.ops ?? [sent]).map((member) => this.#faultOf(member));
     const ops = sent.ops?.map((member, place) => (due[place]?.applied === false ? { op: "get", key: "-" } : member));
     const isHeldBack = !ops && due[0]?.applied === false;
-    const response = isHeldBack ? answer({}) : await fetch(url, ops ? { ...init, body: JSON.stringify({ ops }) } : init);
+    const body = ops ? JSON.stringify({ ops }) : init.body;
+    const response = isHeldBack ? answer({}) : await fetch(url, { ...init, body });
     if (response.status === 400 || response.status === 413 || !due.some(Boolean)) return response;
     for (const fault of due) if (fault) fault.times--;
     const whole = due.find((fault) => fault?.whole)?.whole;
@@ -88,7 +89,9 @@ class Side {
 
   /** All that a caller can see of a result or an error, less what differs between any two writes. */
   seen(outcome: unknown): unknown {
-    if (outcome instanceof RingKVError) return [outcome.code, outcome.message, outcome.member, this.seen(outcome.current)];
+    if (outcome instanceof RingKVError) {
+      return [outcome.code, outcome.message, outcome.member, this.seen(outcome.current)];
+    }
     if (!outcome || typeof outcome !== "object") return outcome;
     const entry = outcome as Entry;
     const value = entry.hasValue && [...entry.bytes()];
