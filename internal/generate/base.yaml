@@ -41,10 +41,6 @@ paths:
             KV-Expires: {description: The expiry., schema: {$ref: "#/components/schemas/Time"}}
             KV-Meta: {description: The metadata as ASCII JSON., schema: {type: string, pattern: "^[ -~]+$"}}
           content: {application/json: {schema: {$ref: "#/components/schemas/ValueReply"}}}
-        "206": &part
-          description: The bytes that Range asks for.
-          headers: {Content-Range: {required: true, description: Which bytes these are., schema: {type: string}}}
-          content: {"*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
         "304": {description: The version is one that If-None-Match names.}
         "307": &redirect {description: "The value is above 4 MiB, and Location is a signed URL for it."}
         default: {$ref: "#/components/responses/Error"}
@@ -128,7 +124,10 @@ paths:
           description: The stored bytes, under the stored type if there is one.
           headers: *entryHeaders
           content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}, "*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
-        "206": *part
+        "206": &part
+          description: The bytes that Range asks for.
+          headers: {Content-Range: {required: true, description: Which bytes these are., schema: {type: string}}}
+          content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}, "*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}
         "304": {description: The version is one that If-None-Match names.}
         "307": *redirect
         default: {$ref: "#/components/responses/Error"}
@@ -224,7 +223,7 @@ paths:
       summary: Download a large value
       security: []
       responses:
-        "200": {description: The value., content: {"*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}}
+        "200": {description: The value., content: {application/octet-stream: {schema: {$ref: "#/components/schemas/Bytes"}}, "*/*": {schema: {$ref: "#/components/schemas/Bytes"}}}}
         "206": *part
         default: {$ref: "#/components/responses/Error"}
     put:
