@@ -2,7 +2,7 @@ version: "2"
 
 run:
   tests: true
-  build-tags: [generate, sam, image, deploy, release, soak, ui, clients]
+  build-tags: [derive, sam, image, deploy, release, soak, ui, clients]
 
 linters:
   default: standard

@@ -228,7 +228,7 @@ bench: need-go $(RIE) $(MINISTACK) $(JS_CLIENT) $(PYTHON) $(IOREDIS) ## Run the 
 DERIVED := bin/derived
 derived-files: need-go $(OPENAPI_TS) $(DATAMODEL) $(PYTHON)
 	rm -rf $(DERIVED)
-	CGO_ENABLED=0 go run -trimpath -tags generate ./internal/generate $(DERIVED)
+	CGO_ENABLED=0 go run -trimpath -tags derive ./internal/generate $(DERIVED)
 	REDOCLY_TELEMETRY=off $(TOOLS)/openapi-ts/node_modules/.bin/openapi-typescript $(DERIVED)/types.yaml \
 		--root-types --root-types-no-schema-prefix --output $(DERIVED)/client/js/src/generated/wire.ts
 	$(TOOLS)/datamodel/bin/datamodel-codegen --input $(DERIVED)/types.yaml --input-file-type openapi \

@@ -111,7 +111,7 @@ func readyIndex(l *catalog.Layout, caller Caller, o *op.Query) (*catalog.Index, 
 		if o.Within != "" {
 			what = "that group"
 		}
-		return nil, op.Errorf(op.ErrForbidden, "%s covers keys outside this token's prefix", what)
+		return nil, op.Errorf(op.ErrForbidden, "%s covers keys outside every prefix that this token may reach", what)
 	}
 	if state := x.Reply().State; state != op.IndexReady {
 		return nil, op.Errorf(op.ErrIndexNotReady, "the state of index %q is %s; index.list tells more", x.Name, state)

@@ -71,7 +71,7 @@ func pastMaxSize(most int64) error {
 	if most == op.MaxLargeValue {
 		return op.Errorf(op.ErrTooLarge, "the value is larger than the limit of %s (%d bytes)", limit, most)
 	}
-	return op.Errorf(op.ErrTooLarge, `the value is larger than the limit of %s (%d bytes), which is this token's "max_size" there`, limit, most)
+	return op.Errorf(op.ErrTooLarge, `the value is larger than the limit of %s (%d bytes), which this token has there; a grant with a higher "max_size" allows more`, limit, most)
 }
 
 func (m *Manager) abandon(ctx context.Context, u large.Upload) {

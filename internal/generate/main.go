@@ -1,4 +1,4 @@
-//go:build generate
+//go:build derive
 
 // Command generate derives files from the descriptions of the operations in core/op. Run it
 // by make generate, which also runs the generators of TypeScript and Python on its output.

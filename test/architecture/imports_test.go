@@ -48,7 +48,7 @@ var mayImport = map[string][]string{
 	"core/internal/reply":      routed,
 	"core/internal/access/...": plus(routed, "core/internal/access/..."),
 	"core/internal/large":      routed,
-	"core/internal/maintain": plus(derived, "core/internal/large"),
+	"core/internal/maintain":   plus(derived, "core/internal/large"),
 	"core/internal/write":      plus(routed, "core/internal/reply"),
 	"core/internal/history":    plus(members, "core/internal/large", "core/internal/write"),
 	"core":                     plus(members, "internal/admission", "core/internal/access", "core/internal/history", "core/internal/large", "core/internal/write", "core/internal/maintain", "store/memory"),

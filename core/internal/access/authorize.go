@@ -101,7 +101,7 @@ func (p *Principal) Reach(key string, need Need) error {
 }
 
 func outsideGrants() error {
-	return op.Errorf(op.ErrForbidden, "that lies outside this token's prefix")
+	return op.Errorf(op.ErrForbidden, "that lies outside every prefix that this token may reach")
 }
 
 // MaxSize returns the most bytes that a request with this need may give a key.

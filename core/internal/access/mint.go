@@ -70,30 +70,33 @@ func (p *Principal) delegate(o *op.TokenMint) (*storedMint, error) {
 		DefaultTTL: p.DefaultTTL,
 	}
 	for i, wanted := range o.Grants.All() {
-		grant, ok := p.within(wanted)
-		if !ok {
-			return nil, op.Errorf(op.ErrForbidden, `grant %d does not lie within one of this caller's, in prefix, access, "history" and "max_size"`, i)
+		grant, err := p.within(wanted)
+		if err != nil {
+			return nil, op.Errorf(op.ErrForbidden, "grant %d does not lie within one of this caller's: %v", i, err)
 		}
 		stored.Grants = append(stored.Grants, grant)
 	}
 	return stored, nil
 }
 
-// within reports whether one of p's grants allows all that another does. It returns that
+// within fails unless one of p's grants allows all that another does. It returns that
 // other grant, with p's max_size if it names none and p's is below the default.
-func (p *Principal) within(wanted op.Grant) (op.Grant, bool) {
+func (p *Principal) within(wanted op.Grant) (op.Grant, error) {
 	need := Need{Access: wanted.Access, History: wanted.History}
-	if !p.allows(wanted.Prefix, need) {
-		return wanted, false
+	if err := p.Reach(wanted.Prefix, need); err != nil {
+		return wanted, err
 	}
 	if wanted.Access == op.AccessRead {
-		return wanted, true
+		return wanted, nil
 	}
 	most := p.MaxSize(wanted.Prefix, need)
 	if wanted.MaxSize == 0 && most < op.MaxValue {
 		wanted.MaxSize = most
 	}
-	return wanted, maxSizeOf(wanted) <= most
+	if maxSizeOf(wanted) > most {
+		return wanted, op.Errorf(op.ErrForbidden, `its "max_size" is above this token's %d`, most)
+	}
+	return wanted, nil
 }
 
 // identityFor returns the identity of the tokens that p mints for a subject.
