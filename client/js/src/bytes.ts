@@ -24,6 +24,11 @@ export function toBytes(data: Key): Uint8Array {
   return typeof data === "string" ? new TextEncoder().encode(wellFormed(data)) : data;
 }
 
+/** Encodes a text only if it must: a UTF-16 unit takes up to three bytes. */
+export function isLongerThan(bytes: number, data: Key): boolean {
+  return data.length > bytes / 3 && toBytes(data).length > bytes;
+}
+
 /** Keeps a byte order mark. Bytes that are not UTF-8 throw if `fatal`, and otherwise become U+FFFD. */
 export function toText(data: Key, fatal: boolean): string {
   return typeof data === "string" ? data : new TextDecoder("utf-8", { fatal, ignoreBOM: true }).decode(data);

@@ -1,7 +1,7 @@
 // The three ways to send one put: as JSON; with the value as the body, where escapes or base64 cannot swell it; and
 // after an upload.
 
-import { toBase64, toBytes, type Key } from "./bytes.js";
+import { isLongerThan, toBase64, toBytes, type Key } from "./bytes.js";
 import { DecodedStored } from "./decode.js";
 import type { Stored } from "./entry.js";
 import type * as Wire from "./generated/wire.js";
@@ -25,15 +25,16 @@ export async function put(transport: Transport, { signal, size, ...given }: Put)
 }
 
 async function send(transport: Transport, fields: Put & { value: Key }, signal?: AbortSignal): Promise<Stored> {
-  const body = toBytes(fields.value);
-  if (body.length <= maxValueInJson) return new DecodedStored(await transport.call("put", { ...fields, signal }));
+  if (!isLongerThan(maxValueInJson, fields.value)) {
+    return new DecodedStored((await transport.post("put", toWire(fields), signal)).data);
+  }
 
   const allButValue = toWire({ ...fields, op: "put", value: "" });
   const { data, headers } = await transport.send<Wire.Stored>({
     method: "PUT",
     path: keyPath(fields.key),
     headers: { "KV-Fields": toBase64(stringify(allButValue)) },
-    body,
+    body: toBytes(fields.value),
     effect: effectOf("put", allButValue),
     signal,
   });

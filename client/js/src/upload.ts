@@ -1,6 +1,6 @@
 // Brings a put's value to where the put can name it: a large one to a signed URL, and any other into memory.
 
-import { toBytes, type Key } from "./bytes.js";
+import { isLongerThan, toBytes, type Key } from "./bytes.js";
 import { hasCode, RingKVError } from "./error.js";
 import type * as Wire from "./generated/wire.js";
 import { maxValue } from "./limits.js";
@@ -13,9 +13,7 @@ import { SourceFailure, sendBody, streamsBodies } from "./upload-body.js";
 
 /** Whether a value has to be staged before a request can carry it, or its upload's id. */
 export function needsStaging(value: Key | Source): boolean {
-  if (isSource(value)) return true;
-  const mayBeLarge = value.length > maxValue / 3; // a UTF-16 unit takes up to three bytes
-  return mayBeLarge && toBytes(value).length > maxValue;
+  return isSource(value) || isLongerThan(maxValue, value);
 }
 
 interface Staging extends Conditional, Cancellable {
