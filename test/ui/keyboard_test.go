@@ -45,7 +45,7 @@ func TestKeyboardAloneIsEnough(t *testing.T) {
 	b.tabTo("Where does a key land?", "b"+kb.Enter)
 	b.see("b is on node-")
 	b.tabTo("Indexes", kb.Enter)
-	b.tabTo("Name", "i"+kb.Tab+kb.Tab+"f"+kb.Enter)
+	b.tabTo("Name", "i"+kb.Tab+"f"+kb.Enter)
 	b.find("Drop i")
 	b.tabTo("Tokens", kb.Enter)
 	b.tabTo("Name", "app"+kb.Enter)
