@@ -32,7 +32,7 @@ func (d *driver) txn(ctx context.Context, request []byte) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := d.kv.Txn(ctx, op.Txn{Ops: o.Ops, IdempotencyKey: o.IdempotencyKey})
+	results, err := d.kv.Txn(ctx, op.Txn(o))
 	return op.Results{Results: results}, err
 }
 
