@@ -98,6 +98,7 @@ func TestPrefixFollowsItsChangesThroughAFailure(t *testing.T) {
 	b := newTab(t, in.URL)
 	b.visit("/_/ui/#keys?prefix=c:a:")
 	b.click("Revision 1 of c:a:1")
+	b.see("+ value of c:a:1")
 	in.play(unavailable)
 	b.pollFor("store is failing")
 	s.put(op.Put{Key: "c:a:2"}, op.Put{Key: "c:b:1"}, op.Put{Key: "c:a:3"})

@@ -93,6 +93,7 @@ func (in *standIn) ahead(d time.Duration) http.HandlerFunc {
 
 func relay(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
 	maps.Copy(w.Header(), reply.Header())
+	w.Header().Del("Content-Length") // a test may yet change the body
 	w.WriteHeader(reply.Code)
 	_, _ = w.Write(reply.Body.Bytes()) // the tab may have closed
 }
