@@ -1,15 +1,18 @@
 package storedformats_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/ringkv/ringkv/core"
 	"github.com/ringkv/ringkv/core/op"
+	"github.com/ringkv/ringkv/internal/cli/importfile"
 	"github.com/ringkv/ringkv/store"
 	"github.com/ringkv/ringkv/store/dynamo"
 	"github.com/ringkv/ringkv/test/rig"
@@ -72,6 +75,24 @@ func TestJSONLinesOfFormat3(t *testing.T) {
 	definitions, puts := imported(t, "3/export.jsonl")
 	equal(t, "definitions", definitions, wantDefinitions)
 	equal(t, "records", puts, wantPuts)
+}
+
+func TestALargeValueInJSONLinesOfFormat3(t *testing.T) {
+	r, err := importfile.Open(bytes.NewReader(sample(t, "3/export-large.jsonl.gz")), importfile.Options{})
+	must(t, err)
+	defer r.Close()
+	values := map[string]string{}
+	for record, err := range r.Records() {
+		must(t, err)
+		values[record.Put.Key] = record.Put.Value
+		if record.Large != nil {
+			value, err := io.ReadAll(record.Large)
+			must(t, err)
+			values[record.Put.Key] = string(value)
+			equal(t, "the large value's type", record.Put.Type, "application/x-zeros")
+		}
+	}
+	equal(t, "whether the values are whole", maps.Equal(values, map[string]string{"large": largeValue(), "small": "s"}), true)
 }
 
 func checkFormat3(t *testing.T, s store.Store, issuedFile string) {
