@@ -59,6 +59,9 @@ func (x *exchange) sendLarge(e *op.Entry, redirect bool) error {
 	switch {
 	case x.options.Streams || x.r.Method == http.MethodHead:
 		return x.stream(x.request, e.Type, int64(e.Size))
+	case redirect && x.header("Range") != "" && x.rangeIsOutdated():
+		// The client would send its Range on to the bucket, and get a part of another version.
+		return op.Errorf(op.ErrConditionFailed, "the value is no longer the one that If-Range names; fetch it again from its start")
 	case redirect:
 		x.w.Header().Set("Location", e.URL)
 		x.sendHeaders(http.StatusTemporaryRedirect, "text/plain", 0)

@@ -22,8 +22,7 @@ func (x *exchange) wantedPart(size int64) (part, error) {
 	header := x.w.Header()
 	header.Set("Accept-Ranges", "bytes")
 	whole := part{length: size, status: http.StatusOK}
-	// A date is too coarse to tell two versions apart, so only the ETag matches.
-	if validator := x.header("If-Range"); x.r.Method != http.MethodGet || validator != "" && validator != header.Get("Etag") {
+	if x.r.Method != http.MethodGet || x.rangeIsOutdated() {
 		return whole, nil
 	}
 	first, last, ok := parseRange(x.header("Range"), size)
@@ -36,6 +35,12 @@ func (x *exchange) wantedPart(size int64) (part, error) {
 	}
 	header.Set("Content-Range", fmt.Sprintf("bytes %d-%d/%d", first, last, size))
 	return part{offset: first, length: last - first + 1, status: http.StatusPartialContent}, nil
+}
+
+// rangeIsOutdated judges If-Range. A date is too coarse to tell two versions apart, so only the ETag matches.
+func (x *exchange) rangeIsOutdated() bool {
+	validator := x.header("If-Range")
+	return validator != "" && validator != x.w.Header().Get("Etag")
 }
 
 // parseRange reads "bytes=FIRST-LAST", "bytes=FIRST-" or "bytes=-COUNT". last is within the value.

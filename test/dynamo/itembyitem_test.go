@@ -1,9 +1,11 @@
 package dynamo
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -50,6 +52,7 @@ func TestAPartOfATransactionMisleadsNobody(t *testing.T) {
 		"a txn of gets":                        aTxnSeesNoPart,
 		"a get at a revision":                  aGetAtARevision,
 		"a mirror that starts":                 aMirrorThatStarts,
+		"the same during a shared commit":      aMirrorThatStartsDuringASharedCommit,
 		"a revert":                             aRevertOfTheNewestChange,
 		"a claim whose record is not there":    aClaimAheadOfItsRecord,
 		"a key with two homes":                 aKeyWithTwoHomes,
@@ -100,6 +103,43 @@ func aMirrorThatStarts(s *site.Site) {
 		mirrored = other.Do(&op.Get{Key: "k"}).(*op.Result).Value
 	})
 	for _, change := range s.Do(&op.Changes{Key: "k", Cursor: cursor, Values: true}).(*op.ChangesPage).Changes {
+		mirrored = change.Entry.Value
+	}
+	site.Same(s, "the mirror's value", mirrored, "new")
+}
+
+// Revisions 3 and 4 share a commit, of which all shows but the earlier one's record and log row.
+func aMirrorThatStartsDuringASharedCommit(s *site.Site) {
+	withJournal(s).Fill("earlier", "old")
+	other := s.Via(s.NewManager(nil))
+	other.Holds("earlier", "old")
+	var writers sync.WaitGroup
+	lineUp := func() {
+		for _, key := range []string{"earlier", "later"} {
+			writers.Go(func() { s.Fill(key, "new") })
+			time.Sleep(500 * time.Millisecond)
+		}
+	}
+	var cursor, mirrored string
+	startMirror := func(patience time.Duration) {
+		ctx, cancel := context.WithTimeout(s.Context(), patience)
+		defer cancel()
+		if reply, err := other.Manager.Do(ctx, other.Caller, &op.Changes{Key: "earlier"}); err == nil {
+			cursor = reply.(*op.ChangesPage).Cursor
+			mirrored = other.Do(&op.Get{Key: "earlier"}).(*op.Result).Value
+		}
+	}
+	isNotOfTheEarlier := func(key string) bool { return !named(`"earlier"`)(key) && !named(`"000000000000000300"`)(key) }
+	s.Proxy.Script(
+		faults.Rule{Match: faults.WritesOf("first"), Before: lineUp},
+		faults.Rule{Match: isJoint, Fault: faults.ItemByItem, First: isNotOfTheEarlier, Midway: func() { startMirror(time.Second) }},
+	)
+	s.Fill("first", "")
+	writers.Wait()
+	if cursor == "" {
+		startMirror(time.Minute)
+	}
+	for _, change := range s.Do(&op.Changes{Key: "earlier", Cursor: cursor, Values: true}).(*op.ChangesPage).Changes {
 		mirrored = change.Entry.Value
 	}
 	site.Same(s, "the mirror's value", mirrored, "new")

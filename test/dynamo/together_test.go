@@ -49,6 +49,7 @@ func TestWritersOfOneJournalShareCommits(t *testing.T) {
 		"a lost reply":                             aLostReplyToThemAll,
 		"a throttled key fails alone":              aThrottledKeyAmongThem,
 		"a caller who leaves harms no other":       aCallerLeaves,
+		"nor does one whose time is nearly up":     aCallerRunsOutOfTime,
 		"they want one unique value":               oneUniqueValue,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -152,15 +153,26 @@ func aThrottledKeyAmongThem(s *site.Site) {
 	eachCountedOnce(s)
 }
 
-// Every second caller leaves after some milliseconds: while it reads, waits, or sends for the others.
 func aCallerLeaves(s *site.Site) {
+	everySecondCallerEnds(s, func(ctx context.Context, after time.Duration) (context.Context, context.CancelFunc) {
+		ctx, leave := context.WithCancel(ctx)
+		time.AfterFunc(after, leave)
+		return ctx, leave
+	})
+}
+
+func aCallerRunsOutOfTime(s *site.Site) { everySecondCallerEnds(s, context.WithTimeout) }
+
+// They end after some milliseconds: while they read, wait, or send for the others.
+func everySecondCallerEnds(s *site.Site, ending func(context.Context, time.Duration) (context.Context, context.CancelFunc)) {
 	s.Do(&op.List{})
 	errs := atOnce(func(i int) error {
-		ctx, leave := context.WithCancel(s.Context())
-		defer leave()
+		after := time.Minute
 		if i%2 == 0 {
-			time.AfterFunc(time.Duration(i)*time.Millisecond, leave)
+			after = time.Duration(6+i/2) * time.Millisecond
 		}
+		ctx, end := ending(s.Context(), after)
+		defer end()
 		_, err := s.Manager.Do(ctx, s.Caller, &op.Put{Key: keyOfWriter(i), Value: "v"})
 		return err
 	})

@@ -43,6 +43,12 @@ func TestAnUploadCommitsAsAMember(t *testing.T) {
 		f.DoAll([]op.Member{&op.Put{Key: "two", Upload: f.upload("two", two)}, &op.Delete{Key: "note"}})
 		f.has("one", one)
 		f.has("two", two)
+
+		// The refusal of a member that names the same upload does not let it commit again.
+		put := &op.Put{Key: "one", Upload: f.upload("one", two)}
+		f.Do(&op.Batch{Ops: []op.Member{put, &op.Put{Key: "absent", Upload: put.Upload, If: op.IfPresent()}}})
+		f.has("one", two)
+		f.Refuses(put, op.ErrInvalid)
 	})
 }
 

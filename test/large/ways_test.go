@@ -86,6 +86,8 @@ func TestALambdaRedirectsOnlyWhenAsked(t *testing.T) {
 	head := f.send(200, "HEAD", "/k?raw", nil)
 	site.Same(f.Site, "the length", head.Get("Content-Length"), strconv.Itoa(smallest))
 	f.send(304, "GET", "/k?raw", nil, "If-None-Match: "+head.Get("Etag"))
+	f.send(307, "GET", "/k?raw&redirect", nil, "Range: bytes=5-", "If-Range: "+head.Get("Etag"))
+	f.refuses(op.ErrConditionFailed, f.send(412, "GET", "/k?raw&redirect", nil, "Range: bytes=5-", `If-Range: "an older one"`))
 	f.same("the redirect", f.send(200, "GET", f.send(307, "GET", "/k?raw&redirect", nil).Get("Location"), nil).body, value)
 }
 

@@ -52,17 +52,23 @@ func (r *Reader) AwaitApplied(ctx context.Context, v *routed.View) error {
 	if kept.IsEmpty() || !isRecent(v, r.Head.At) {
 		return nil
 	}
-	revisions, err := r.logRows(ctx, v, withoutValues, kept, MaxChanges)
-	if err != nil {
-		return err
+	// A commit can have several revisions. So read on past a gap, which fails until that has been filled.
+	var rows []*Row
+	for !kept.IsEmpty() && len(rows) < MaxChanges {
+		revisions, err := r.logRows(ctx, v, withoutValues, kept, MaxChanges)
+		if err != nil {
+			return err
+		}
+		rows = append(rows, slices.Concat(revisions...)...)
+		kept = kept.Past(rows[len(rows)-1].Revision)
 	}
 	items := []catalog.Item{headItem(r.Journal)}
-	for _, row := range slices.Concat(revisions...) {
+	for _, row := range rows {
 		if record := catalog.Record(row.Key()); !slices.Contains(items, record) {
 			items = append(items, record)
 		}
 	}
-	_, err = v.Read(ctx, store.Read{Snapshot: true, NoValues: true}, items...)
+	_, err := v.Read(ctx, store.Read{Snapshot: true, NoValues: true}, items...)
 	return err
 }
 

@@ -69,12 +69,6 @@ func (c *Cell) Write(e *store.Entry) {
 	c.After = e
 }
 
-// Undo takes back what has been written to the item.
-func (c *Cell) Undo() {
-	c.Written = false
-	c.After = nil
-}
-
 // Cells returns the cells in the order in which they were first asked for.
 func (d *Draft) Cells() []*Cell { return d.cells }
 

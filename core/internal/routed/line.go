@@ -3,6 +3,7 @@ package routed
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/core/op"
@@ -15,6 +16,8 @@ const maxJointBytes = 256 << 10
 // A waiter is a draft that waits for its turn.
 type waiter struct {
 	draft *Draft
+	// deadline is its caller's, or zero.
+	deadline time.Time
 	// taken tells it that another draft has taken it along. That one sets err, and then closes done.
 	taken func()
 	done  chan struct{}

@@ -6,6 +6,7 @@ package routed
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/ringkv/ringkv/core/internal/catalog"
 	"github.com/ringkv/ringkv/store"
@@ -44,6 +45,7 @@ func (d *Draft) commitInTurn(ctx context.Context) error {
 	waiting, stopWaiting := context.WithCancel(ctx)
 	defer stopWaiting()
 	self := &waiter{draft: d, taken: stopWaiting, done: make(chan struct{}), err: store.ErrOutcomeUnknown}
+	self.deadline, _ = ctx.Deadline()
 
 	d.Store.line.join(self)
 	err := d.TakeTurn(waiting, d.sharedItems())
@@ -66,7 +68,7 @@ func commitTogether(ctx context.Context, waiters []*waiter) {
 	isJoint := len(waiters) > 1
 	if isJoint {
 		var cancel context.CancelFunc
-		ctx, cancel = withOnlyDeadline(ctx)
+		ctx, cancel = forAsLongAsAny(ctx, waiters)
 		defer cancel()
 	}
 	joint, err := join(ctx, waiters)
@@ -87,12 +89,19 @@ func commitTogether(ctx context.Context, waiters []*waiter) {
 	}
 }
 
-// withOnlyDeadline lets a joint commit go on when the caller who happens to send it leaves.
-func withOnlyDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
-	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithDeadline(context.WithoutCancel(ctx), deadline)
+// forAsLongAsAny lets a joint commit go on when the caller who happens to send it leaves, or runs out of time.
+func forAsLongAsAny(ctx context.Context, waiters []*waiter) (context.Context, context.CancelFunc) {
+	ctx = context.WithoutCancel(ctx)
+	var latest time.Time
+	for _, w := range waiters {
+		if w.deadline.IsZero() {
+			return context.WithCancel(ctx)
+		}
+		if w.deadline.After(latest) {
+			latest = w.deadline
+		}
 	}
-	return context.WithCancel(context.WithoutCancel(ctx))
+	return context.WithDeadline(ctx, latest)
 }
 
 // mayBeOneDraftsFault is true of a refusal that names no item, such as a full disk or a throttled key.

@@ -182,14 +182,21 @@ func (g *group) applyAll(ctx context.Context, d *routed.Draft) error {
 
 // applyOrUndo applies a member. One that is refused leaves nothing written, and has the refusal as its outcome.
 func (g *group) applyOrUndo(ctx context.Context, d *routed.Draft, m Member) (op.Outcome, error) {
+	cells := []*routed.Cell{d.Cell(m.record())}
+	for _, it := range m.Items { // an earlier member may have written one of these
+		cells = append(cells, d.Cell(it))
+	}
+	before := make([]routed.Cell, len(cells))
+	for i, c := range cells {
+		before[i] = *c
+	}
 	result, err := g.apply(ctx, d, m)
 	refusal := refusalToKeep(err, true)
 	if refusal == nil {
 		return op.Outcome{Result: result}, err
 	}
-	d.Cell(m.record()).Undo()
-	for _, it := range m.Items {
-		d.Cell(it).Undo()
+	for i, c := range cells {
+		*c = before[i]
 	}
 	return op.Outcome{Err: refusal}, nil
 }
