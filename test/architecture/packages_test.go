@@ -26,7 +26,7 @@ func (p listed) folder() string { return strings.TrimPrefix(p.ImportPath, module
 func goList(t *testing.T, root string, args ...string) (all []listed) {
 	t.Helper()
 	var stderr bytes.Buffer
-	cmd := exec.Command("go", append([]string{"-C", root, "list", "-buildvcs=false", "-json=ImportPath,Name,Imports,GoFiles,Export"}, args...)...)
+	cmd := exec.Command("go", append([]string{"-C", root, "list", "-buildvcs=false", "-trimpath", "-json=ImportPath,Name,Imports,GoFiles,Export"}, args...)...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

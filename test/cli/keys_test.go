@@ -73,7 +73,7 @@ func TestJSONFieldsAreStable(t *testing.T) {
 		{"del --all --yes", "deleted"},
 		{"index create i --field f", "clustered field ignore_case name prefix state unique"},
 		{"index list", "indexes"},
-		{"token create t --access read", "access created name token"},
+		{"token create t --access read", "access created grants name token"},
 		{"token list", "tokens"},
 		{"token revoke t", "name"},
 		{"ring k", "nodes owner position"},

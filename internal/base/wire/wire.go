@@ -151,6 +151,8 @@ func Join(text, encoded *string) (s string, ok bool, err error) {
 // Bytes spells a limit for people: 512 bytes, 1 KiB, 4 MiB + 64 KiB.
 func Bytes(n int) string {
 	switch {
+	case n == 1<<30:
+		return "1 GiB"
 	case n%(1<<20) == 0:
 		return strconv.Itoa(n>>20) + " MiB"
 	case n > 1<<20:
