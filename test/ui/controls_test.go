@@ -115,9 +115,7 @@ func (b *tab) click(names ...string) {
 // fill replaces the text of a field.
 func (b *tab) fill(name, text string) {
 	b.t.Helper()
-	b.await(fmt.Sprintf("%q to take the focus", name), func() bool {
-		return on[bool](b, name, "this.focus(); this.select(); return document.activeElement === this")
-	})
+	b.focus(name)
 	if text == "" {
 		b.press(kb.Backspace)
 		return
@@ -128,8 +126,16 @@ func (b *tab) fill(name, text string) {
 // choose picks an option by typing the start of its text.
 func (b *tab) choose(name, option string) {
 	b.t.Helper()
-	call(b, dom.Focus, dom.FocusParams{BackendNodeID: b.find(name)})
+	b.focus(name)
 	b.press(option)
+}
+
+// focus waits until a control takes the focus, which it does not while its form is busy. It selects any text there.
+func (b *tab) focus(name string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("%q to take the focus", name), func() bool {
+		return on[bool](b, name, "this.focus(); this.select?.(); return document.activeElement === this")
+	})
 }
 
 func (b *tab) press(keys string) {
