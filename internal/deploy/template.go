@@ -68,8 +68,9 @@ func (t template) parse(settings []string) (map[string]string, error) {
 
 // storage returns a template of only the table and the bucket, each with its name as an output.
 func (t template) storage() (string, error) {
-	// It depends on a condition, and no function reads the stream locally.
+	// These depend on conditions, and serve only a deployed stack.
 	delete(t.Resources["Table"].Properties, "StreamSpecification")
+	delete(t.Resources["Bucket"].Properties, "CorsConfiguration")
 	resources, outputs := map[string]any{}, map[string]any{}
 	for _, id := range []string{"Table", "Bucket"} {
 		resources[id] = t.Resources[id]
