@@ -19,6 +19,8 @@ var platforms = []platform{
 	{"linux", "arm64", "linux", "arm64", []string{"manylinux_2_17_aarch64", "musllinux_1_1_aarch64"}},
 	{"darwin", "amd64", "darwin", "x64", []string{"macosx_12_0_x86_64"}},
 	{"darwin", "arm64", "darwin", "arm64", []string{"macosx_12_0_arm64"}},
+	// Under Wine 8, with a stand-in for bcryptprimitives.dll, serve, put, get and throwaway run,
+	// but throwaway cannot remove its folder. Nothing has run on Windows itself.
 	{"windows", "amd64", "win32", "x64", []string{"win_amd64"}},
 }
 

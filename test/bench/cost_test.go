@@ -20,7 +20,12 @@ import (
 )
 
 // BenchmarkCost invokes the built function on the emulator, records the calls of each operation,
-// and prices them. It fails unless docs/running/cost.md holds each row that it logs.
+// and prices them. It fails unless docs/running/cost.md holds each row that it logs. Values have at most
+// 100 bytes unless a row says otherwise, and the units are calculated from the items' sizes.
+//
+// Some costs have no row. patch, ttl=keep, and an incr or touch with an idempotency key each add a read.
+// A listing also pays for expired items that are still in the table, and when it ends in 304.
+// Under a journal, a small put takes 2 read and 8 write units, and removing its change deletes two items.
 func BenchmarkCost(b *testing.B) {
 	m := startMeter(b)
 	put := func(key string, size int) string {

@@ -25,6 +25,8 @@ func numbersOfCostPage(t *testing.T) func(pattern string) float64 {
 	}
 }
 
+// A row is a request to the gateway and to the Lambda and the function's time, shared among the calls,
+// plus the table's price for each key. The page's figure for cached reads assumes 2 ms and no call to the table.
 func TestCostOfManyCallsAtATime(t *testing.T) {
 	const dollars = `[^|]*\| \$([\d.]+)`
 	const gigabytes = 0.5
@@ -43,6 +45,7 @@ func TestCostOfManyCallsAtATime(t *testing.T) {
 }
 
 // The page's rows follow from its own prices, and its log lines are as long as the function's.
+// The row of change events is not checked: it is one event, and at most one invocation of 20 ms at 128 MB.
 func TestCostOfTransferAndLogs(t *testing.T) {
 	t.Parallel()
 	number := numbersOfCostPage(t)

@@ -12,6 +12,9 @@ import (
 )
 
 // advanceChange is the chore that does a page of the pending change's work, or takes its next step.
+//
+// On DynamoDB, moving an entry of up to 1 KB takes five write units: four to copy it, and one to remove
+// the old copy. A move also scans the old nodes twice and the new ones once, and reads each entry that it copies.
 func (m *Maintainer) advanceChange(ctx context.Context) (status, error) {
 	l, err := m.Store.LatestLayout(ctx)
 	if err != nil {

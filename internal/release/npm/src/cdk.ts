@@ -8,13 +8,17 @@ import { programPath } from "./program.js";
 export interface RingKVStackProps {
   /** The SHA-256 of the admin token, in hex. Never give the token itself. */
   readonly adminTokenSha256: string;
-  /** Other stack parameters, by the template's names, such as `{ MemorySize: 1024 }`. */
+  /**
+   * Other stack parameters, by the template's names, such as `{ MemorySize: 1024 }`. They may refer
+   * to your resources, except `Architecture` and `EnableFunctionUrl`, which must be plain values.
+   */
   readonly parameters?: Readonly<Record<string, string | number | boolean>>;
 }
 
 /**
  * A ringkv store, as a nested stack of ringkv's own template. Its table and bucket outlive it.
  * In a scope that is in no stack, such as the App, it makes a stack to be nested in.
+ * Changing its id or scope makes a new, empty store.
  */
 export class RingKVStack extends Construct {
   /** The store's base URL. */
