@@ -274,6 +274,7 @@ Resources:
           ThrottlingRateLimit: !Ref ThrottleRate
           ThrottlingBurstLimit: !Ref ThrottleBurst
       # The gateway cannot match an origin against a list. Its own errors tell nothing of the store, so any page may read them.
+      # A throttled preflight still shows in a browser as a network error.
       GatewayResponses:
         THROTTLED:
           StatusCode: 429
