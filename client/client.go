@@ -11,6 +11,8 @@
 //
 // A value above 4 MiB is large. Put, Get and List handle one like any other, up to
 // Options.MaxFetch. PutFrom and Download pass up to 1 GiB without holding it in memory.
+//
+// The package links neither the AWS SDK nor an engine.
 package client
 
 import (

@@ -10,6 +10,8 @@ import (
 //
 // Large values are uploaded before it, and fetched after it. If a fetch fails, or is past MaxFetch,
 // the transaction has still been applied, so that is no error: the result has ValueOmitted and a URL.
+// If it puts, gets or touches a large value, a second call under the same IdempotencyKey gets
+// op.ErrIdempotencyMismatch, and writes nothing.
 func (c *Client) Txn(ctx context.Context, o op.Txn) ([]*op.Result, error) {
 	sent, err := c.withUploads(ctx, o)
 	if err != nil {

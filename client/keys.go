@@ -60,6 +60,9 @@ func (c *Client) getSmall(ctx context.Context, o op.Get) (*op.Result, error) {
 }
 
 // Put stores a value of up to 1 GiB, and returns its version.
+//
+// A large value is uploaded first, and again if that breaks or stalls. Each call makes its own upload, so
+// a second one under the same IdempotencyKey gets op.ErrIdempotencyMismatch. To repeat such a put, use Upload.
 func (c *Client) Put(ctx context.Context, o op.Put) (*op.Result, error) {
 	if isLargePut(&o) {
 		rest, value := takeValue(o)

@@ -40,6 +40,7 @@ type Lease struct {
 // WithLock waits for the lock named key, runs work while renewing the lease, and releases it.
 // The other clients and `ringkv lock` use the same keys: key itself, and key + ":fence".
 //
+// The lease is renewed after each third of the TTL.
 // If the lease cannot be renewed, work's context ends a fifth of the TTL before the lease does,
 // with ErrLockLost as its cause. WithLock then returns ErrLockLost, whatever work returned; it does
 // so too if it finds at the end that someone removed the lock. Otherwise it returns work's error.

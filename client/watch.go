@@ -16,7 +16,8 @@ const pollInterval = time.Second
 
 // Watch yields each change once, oldest first, from o.After or o.Cursor, or else from the store's
 // first answer. It never loses its place. To resume in another process, use WatchPages.
-// Under o.Values it also fetches the values that are too large for a page.
+// Under o.Values it also fetches the values that are too large for a page. If one has expired or
+// been erased by then, its ValueOmitted stays set.
 //
 // It rides out failures of the network and the store in silence. An error that a person must mend,
 // such as a revoked token, is yielded, and Watch tries again if the loop goes on. Only op.ErrGone

@@ -57,7 +57,7 @@ const brand = Symbol.for("ringkv.RingKVError");
 
 /**
  * A refusal or a failure. `unavailable` always means that nothing was written, and `outcome_unknown` that it may
- * have been.
+ * have been. `instanceof` works even if one part of a program imports the package and another requires it.
  */
 export class RingKVError extends Error {
   override readonly name = "RingKVError";

@@ -11,12 +11,17 @@ import { limit, type Allowance, type LimitOptions } from "./rate.js";
 
 /** A store at one URL. Every method throws a RingKVError when the store refuses or fails. */
 export class RingKV extends AccessOperations {
-  /** Admits `max` calls in each window, which the first of them opens. It is one request. */
+  /**
+   * Admits `max` calls in each window, which the first of them opens. It is one request.
+   *
+   * If a put or a plain incr has left the counter with no expiry, or with too late a one, a second request gives it a
+   * window from now.
+   */
   limit(key: Key, options: LimitOptions): Promise<Allowance> {
     return limit(this, key, options);
   }
 
-  /** Waits for a lock, and renews it until it is released. */
+  /** Waits for a lock, and renews it after each third of `ttl` until you `release` it. */
   lock(key: Key, options: LockOptions = {}): Promise<Lock> {
     return acquire(this, key, options);
   }
@@ -35,7 +40,13 @@ export class RingKV extends AccessOperations {
     return result;
   }
 
-  /** Loads a copy of the keys under a prefix, which must lie in a journal, and keeps it current until it is closed. */
+  /**
+   * Loads a copy of the keys under a prefix, which must lie in a journal, and keeps it current until it is closed.
+   * Until then it keeps the process running. Entries expire by the local clock.
+   *
+   * It throws only if the first load fails. After `gone` it loads a new copy. At a value above `maxFetch` it calls
+   * `onError`, and stays behind.
+   */
   mirror(prefix: Key, options: MirrorOptions = {}): Promise<Mirror> {
     return Mirror.open(this, prefix, options);
   }

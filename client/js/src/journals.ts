@@ -28,7 +28,7 @@ export type ChangesOptions = HistoryOptions & {
   after?: Point;
   /**
    * How long the server may hold back an empty reply, up to 25 seconds. That is the default of `watch`, except in
-   * a browser.
+   * a browser, where a request that waits holds one of the six connections that all tabs share for a host.
    */
   wait?: Duration;
 };
@@ -100,8 +100,9 @@ export class JournalOperations extends RangeOperations {
   /**
    * Yields each change once and in order, from when the loop begins, until the signal aborts. It resumes
    * after any failure but `gone`. Only a refusal of its first request, such as for want of a journal, is thrown too.
-   * Unless `values` is false, the entries have their values, except those erased or expired. One above `maxFetch`
-   * throws `large_value`.
+   *
+   * Unless `values` is false, the entries have their values. One above 32 KiB costs another request, and is missing if
+   * it has expired. An erased one is missing too, so check `hasValue`. One above `maxFetch` throws `large_value`.
    */
   async *watch({
     interval,

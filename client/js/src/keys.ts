@@ -49,7 +49,10 @@ export class KeyOperations {
     return found && fetched(this.transport, found, options);
   }
 
-  /** As `get`, but gives the value as a stream, whatever its size. */
+  /**
+   * As `get`, but gives the value as a stream, whatever its size. A download that is cut goes on by itself. If by then
+   * its URL has expired and the key has changed, the stream fails with `condition_failed`.
+   */
   async download(key: Key, options: Omit<GetOptions, "maxAge"> = {}): Promise<Download | null> {
     const found = await this.#find(key, options);
     return found && streamed(this.transport, found, options);
@@ -87,7 +90,22 @@ export class KeyOperations {
     };
   }
 
-  /** Stores a string, bytes, a Blob or a stream as they are, and anything else as JSON. */
+  /**
+   * Stores a string, bytes, a Blob or a stream as they are, and anything else as JSON.
+   *
+   * A Blob is streamed, and sent again after a failure. Its `type` is the default. A stream is a ReadableStream, a
+   * stream of Node's, or any async iterable of bytes or text, and serves only one put. See the option `size`.
+   * If an upload fails, the key has not changed. A second call that uploads under the same `idempotencyKey` throws
+   * `idempotency_mismatch`, and writes nothing.
+   *
+   * What would not come back as it went in throws `invalid`, at any depth. Convert it, or give it a `toJSON`:
+   * - a built-in object with no `toJSON`, such as a Map, a Set, an Error or a promise;
+   * - bytes, a Blob or a stream inside JSON;
+   * - an instance that has methods but no public field;
+   * - NaN, Infinity, an invalid Date, a symbol, or a function in an array or a plain object;
+   * - `undefined` as the whole value (inside one, it is left out of an object, and is null in an array);
+   * - half of a surrogate pair in the key, or in a value that is a string.
+   */
   async put(key: Key, value: unknown, options: PutFields & WriteOptions = {}): Promise<Stored> {
     return put(this.transport, { ...optionsObject(options, "{ ttl: 60 }"), key, value });
   }
@@ -134,14 +152,29 @@ export class KeyOperations {
     }
   }
 
-  /** Runs the members in order, all or none. A get of a missing key gives null. */
+  /**
+   * Runs the members in order, all or none. A get of a missing key gives null.
+   *
+   * Once it has committed, it does not fail for a large value that it cannot fetch: that entry comes without its value.
+   * If it puts, gets or touches a large value, a second call under the same `idempotencyKey` throws
+   * `idempotency_mismatch`, and writes nothing.
+   */
   async txn<const Ops extends readonly Member[]>(ops: Ops, options: WriteOptions = {}) {
     return (await txn(this.transport, ops, options)) as {
       -readonly [I in keyof Ops]: Result<Ops[I]> | ("get" extends Ops[I]["op"] ? null : never);
     };
   }
 
-  /** Runs independent members, in as many requests as they need, and returns an outcome for each. */
+  /**
+   * Runs independent members, in as many requests as they need, and returns an outcome for each.
+   *
+   * The requests go in order, under the idempotency keys KEY, KEY#1 and so on. The call throws only if the first fails
+   * as a whole. After a later one has, or a member has got a 5xx, the rest are not sent and get `unavailable`.
+   * A get that does not fit the reply gets `too_large`.
+   *
+   * A get or touch that meets a large value is repeated alone. If a later member on its key could change or see its
+   * result, it keeps the error `large_value`.
+   */
   async batch<const Ops extends readonly Member[]>(ops: Ops, options: WriteOptions = {}) {
     return (await batch(this.transport, ops, options)) as { -readonly [I in keyof Ops]: Outcome<Ops[I]> };
   }

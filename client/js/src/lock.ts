@@ -22,7 +22,7 @@ export interface Lock {
   readonly fence: number;
   /** The lock key's version. A txn that checks it writes only while the lock is held. */
   readonly version: string;
-  /** Aborts with a `lock_lost` error if the lock is taken away, or before the lease ends if it cannot be renewed. */
+  /** Aborts with a `lock_lost` error if the lock is taken away, or if four fifths of `ttl` pass with no renewal. */
   readonly signal: AbortSignal;
   /** Throws `lock_lost` if the lock was lost. If the store is out of reach, the lease is left to end. */
   release(): Promise<void>;

@@ -16,7 +16,13 @@ export interface Conditional {
 }
 
 export interface Idempotent {
-  /** Makes the write apply once, so the client may send it again after a lost reply. */
+  /**
+   * Makes the write apply once, so the client may send it again after a lost reply.
+   *
+   * Give one in a browser, which may resend a request by itself, and cannot tell a refused connection from a lost
+   * reply. It also helps on Node 18, where a write after a frozen Lambda or a blocked event loop can go into a dead
+   * connection, and fail with `outcome_unknown`.
+   */
   idempotencyKey?: string;
 }
 
@@ -26,7 +32,12 @@ export interface PutFields extends Conditional {
   expires?: Date | string;
   type?: string;
   meta?: Record<string, unknown>;
-  /** A stream's length in bytes. With it, Node sends the stream as it comes, and does not gather it first. */
+  /**
+   * A stream's length in bytes. If the stream has another length, nothing is stored.
+   *
+   * With it, Node sends the stream as it comes, and so cannot send it again after a failure. Without it, and on other
+   * platforms, the stream is gathered first. Outside a browser, that takes as much memory as the value.
+   */
   size?: number;
 }
 

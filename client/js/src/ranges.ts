@@ -60,7 +60,7 @@ function pageFrom({ entries = [], prefixes, prefixes64, cursor }: Partial<Wire.P
 
 /** The operations on ranges of keys and of an index. None is a snapshot. */
 export class RangeOperations extends KeyOperations {
-  /** Yields the entries of all pages, in byte order. */
+  /** Yields the entries of all pages, in byte order. It fetches one large value at a time. */
   async *list(options: ListOptions = {}): AsyncGenerator<Entry, void> {
     let { cursor } = options;
     do {
@@ -78,6 +78,7 @@ export class RangeOperations extends KeyOperations {
     }
   }
 
+  /** Returns one page. With `values`, it holds all the large values of that page in memory, and so does `folder`. */
   async listPage(options: ListOptions = {}): Promise<Page> {
     const page = await callAllowingLarge(this.transport, "list", { ...options });
     if (!page.entries?.some((found) => found.url)) return pageFrom(page);

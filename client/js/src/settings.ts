@@ -7,15 +7,37 @@ import { toSeconds, type Duration } from "./time.js";
 export interface Settings {
   /** The store's base URL. The default is `KV_URL`, and then http://127.0.0.1:8085. */
   url?: string | URL;
-  /** The token, or a function that gives it. The default is `KV_TOKEN`. With "", the client sends none. */
+  /**
+   * The token, or a function that gives it. The default is `KV_TOKEN`. With "", the client sends none, and can make
+   * only public reads.
+   */
   token?: string | TokenSource;
   /** How often a request may be sent; 6 by default. */
   attempts?: number;
-  /** How long one attempt may take; 30 seconds by default. */
+  /**
+   * How long one attempt may take; 30 seconds by default. The transfer of a large value may take any time, and ends
+   * after this long without progress.
+   *
+   * Deno, a service worker, and a browser with your own `fetch` do not report an upload's progress. There, an upload
+   * may take this long plus one second for each 32 KiB.
+   */
   timeout?: Duration;
   /** The most bytes of a large value that a read fetches into memory; 64 MiB by default. `download` has no limit. */
   maxFetch?: number;
-  /** Which calls go as one request if they begin together: gets ("reads", the default), writes too ("all"), or none. */
+  /**
+   * Which calls go as one batch if they begin in one turn of the event loop: gets ("reads", the default), also `put`,
+   * `delete`, `incr`, `touch` and `patch` ("all"), or none. The calls of an adapter are merged too.
+   *
+   * Each call keeps its own result, error, retries and `signal`. But merged writes can share a journal's revision, and
+   * one lost reply gives them all `outcome_unknown`. A refusal has no `current` if the reply had no room for it. The
+   * store's access log and metrics show one `batch`.
+   *
+   * A call goes by itself if it has an `idempotencyKey`, a `revision` or a `maxAge`, or more than about 64 KiB of JSON.
+   * A batch needs a token, so a client that makes public reads stops merging after its first 401.
+   *
+   * The client waits for no timer, so a lone call goes at once, and calls from different callbacks go apart. On
+   * Cloudflare Workers, requests can therefore share a client: each merges only its own calls.
+   */
   autoBatch?: "reads" | "all" | false;
   /** Stands in for the global `fetch`. */
   fetch?: typeof fetch;

@@ -18,7 +18,10 @@ export interface SecondaryStorage {
   increment(key: string, ttl: number): Promise<number>;
 }
 
-/** Keeps better-auth's sessions, one-time tokens and rate limits. */
+/**
+ * Keeps better-auth's sessions, one-time tokens and rate limits. A one-time token works once, and a rate limit counts
+ * exactly, however many servers race for them.
+ */
 export function secondaryStorage({
   prefix = "better-auth:",
   ...settings

@@ -26,7 +26,10 @@ interface Saved {
   cookieSettings: string;
 }
 
-/** A store for express-session. A session that was destroyed or has expired never comes back. */
+/**
+ * A store for express-session. A session that was destroyed or has expired never comes back: a later save does
+ * nothing, and reports no error. A change to `cookie.maxAge` is saved even if nothing else in the session changed.
+ */
 export class RingKVStore extends session.Store {
   readonly #space: Space;
   readonly #ttl: number;

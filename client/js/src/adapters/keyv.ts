@@ -18,7 +18,17 @@ interface KeyvItem {
   expires?: number;
 }
 
-/** A store for Keyv 5 or 6. */
+/**
+ * A store for Keyv 5 or 6. An item's key is the prefix, the namespace, a colon and Keyv's key, with or without
+ * `useKeyPrefix`. A key may have any length, and a ttl above 100 years means no expiry.
+ *
+ * The default namespace is "keyv" under both versions, so items stay when a program moves to Keyv 6. To have none, set
+ * it to undefined in Keyv 5, and to "" in Keyv 6.
+ *
+ * Give each namespace its own adapter, since Keyv does not say which one a call comes from. On a shared adapter,
+ * Keyv 5's `clear` fails, and so does `iterator` for all but the last namespace. Under Keyv 6, or with
+ * `useKeyPrefix: false`, every call fails.
+ */
 export class KeyvRingKV {
   /** Keyv 5 offers its iterator only for the dialects that it knows, and uses the name for nothing else. */
   opts: Record<string, unknown> = { dialect: "etcd" };

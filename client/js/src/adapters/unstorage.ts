@@ -14,7 +14,13 @@ export interface DriverOptions extends Settings {
   ttl?: number;
 }
 
-/** A driver for unstorage. Raw items come back as a Uint8Array. */
+/**
+ * A driver for unstorage. With `require`, it is `require("ringkv/unstorage").driver`. A key may have any length, and
+ * a ttl above 100 years means no expiry.
+ *
+ * `getItemRaw` gives a Uint8Array. `getItem`, `getItems` and `snapshot` give text, with U+FFFD for bytes that are not
+ * UTF-8.
+ */
 export function driver({ base = "unstorage:", ttl, ...settings }: DriverOptions = {}): Driver<DriverOptions, RingKV> {
   const space = new Space(settings, base.replace(/([^:])$/, "$1:"));
 

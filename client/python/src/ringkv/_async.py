@@ -78,10 +78,16 @@ class AsyncLock(Holder):
 class AsyncRingKV:
     """`RingKV` for asyncio: the same settings and methods, to be awaited or used with `async for`.
 
-    A function that is given as `token` may be async. A plain one is called in a thread.
+    A function that is given as `token` may be async. A plain one is called in a thread. Files are read and written
+    in a thread too.
+
     The gets that begin in one turn of the event loop go as one request. With `auto_batch="all"` so do the writes
-    of single keys, and with False nothing does.
-    Event loops may share it, but an httpx client that is given as `http_client` serves only one.
+    of single keys, and with False nothing does. Each call keeps its own result, error and retries, and can be
+    cancelled alone. But merged writes can share a journal's revision, and one lost reply gives them all
+    `outcome_unknown`. A call goes by itself if it has an `idempotency_key`, a `revision` or a `max_age`, or is long.
+
+    Event loops may share it, and each has up to 100 connections. An httpx client that is given as `http_client`
+    serves only one loop.
     """
 
     def __init__(
@@ -146,7 +152,7 @@ class AsyncRingKV:
         """Waits for a lock, renews its lease of `ttl` from a task, and releases it. It is not reentrant.
 
         Raises `condition_failed` if another still holds it after `wait`, and `lock_lost` at the end of
-        the block if it was lost meanwhile.
+        the block if it was lost meanwhile. The lease cannot be renewed while the event loop is blocked.
         """
         lease = await self._run(acquire(self._settings, key, ttl, wait))
         lock = AsyncLock(lease)

@@ -54,6 +54,11 @@ def batch(settings: Settings, ops: Iterable[Op], *, idempotency_key: str | None 
 
     Each result is what the method of that name returns, or else the RingKVError that it would raise.
     Members are sent again by the same rule as whole requests.
+
+    A batch that does not fit one request goes in parts, under the idempotency keys KEY, KEY#1 and so on. The call
+    raises only if the first fails as a whole. Once the store has failed a member, later parts are not sent and get
+    `unavailable`. A get or touch that meets a large value is repeated alone. If a later member on its key could change
+    or see its result, it keeps the error `large_value`.
     """
     unsent = RingKVError("unavailable", "not sent, because an earlier part of the batch failed")
     slots = [_Slot(op, _size_of(op), unsent) for op in members_of("batch", ops)]

@@ -22,7 +22,12 @@ Group = TypeVar("Group", "wire.Results", "wire.Outcomes")
 
 
 def txn(settings: Settings, ops: Iterable[Op], *, idempotency_key: str | None = None) -> Plan[list[Any]]:
-    """Runs members from `ringkv.ops` in order, all or none. Each result is what the method of that name returns."""
+    """Runs members from `ringkv.ops` in order, all or none. Each result is what the method of that name returns.
+
+    Once it has committed, it does not fail for a large value that it cannot fetch: that entry comes without its value.
+    If it puts, gets or touches a large value, a second call under the same `idempotency_key` raises
+    `idempotency_mismatch`, and writes nothing.
+    """
     members = []
     for op in members_of("txn", ops):
         members.append((yield from stage(settings, op)))

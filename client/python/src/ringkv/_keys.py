@@ -103,7 +103,12 @@ def put(
 ) -> Plan[Stored]:
     """Stores a str as UTF-8, bytes as they are, and anything else as JSON.
 
-    It reads the bytes of a `Path`, of an open file from where it stands, and of an iterator, a piece at a time.
+    It reads the bytes of a `Path`, of an open file from where it stands, and of an iterator, a piece at a time. An
+    open file or an iterator serves only one put. If a file's size changes meanwhile, nothing is stored. A pipe or an
+    iterator is first copied to a temporary file if it is large. `AsyncRingKV` also takes an async iterator.
+
+    If an upload fails, the key has not changed. A second call that uploads under the same `idempotency_key` raises
+    `idempotency_mismatch`, and writes nothing.
     """
     op = ops.put(key, value, ttl=ttl, expires=expires, type=type, meta=meta, if_=if_)
     return (yield from send_put(settings, op, idempotency_key))

@@ -52,7 +52,10 @@ def list_page(
     cursor: str | None = None,
     max_age: Duration | None = None,
 ) -> Plan[Page]:
-    """One page of entries in byte order of their keys. `start` is included and `end` is not."""
+    """One page of entries in byte order of their keys. `start` is included and `end` is not.
+
+    With `values`, it holds all the large values of the page in memory. `list` fetches one at a time.
+    """
     bounds = {"prefix": prefix, "start": start, "end": end, "delimiter": delimiter}
     options = given(reverse=reverse or None, values=values or None, limit=limit, cursor=cursor)
     page = yield from _find_page(settings, bounds, options, max_age)

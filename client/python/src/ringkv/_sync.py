@@ -83,12 +83,19 @@ class RingKV:
     """A client of one store, which threads and forks may share. The URL and the token default to KV_URL and KV_TOKEN.
 
     `token` may be a function. It is called for the first request, before a JWT expires, and once more after a 401.
-    With "", the client sends no token.
+    The client cannot interrupt it, so give it a time-out of its own. A forked child starts with its parent's token,
+    and renews it by itself. With "", the client sends no token, and can make only public reads.
 
     A request is sent up to `attempts` times, each of which ends after `timeout` without progress.
     A read fetches a large value of up to `max_fetch` bytes into memory, and `download` streams one of any size.
+
     `http_client` is for proxies and certificates of your own. An httpx client is yours to close, and serves
     one process. A function that makes one is called for each connection, and so suits a program that forks.
+    The transfer of a large value gets none of its headers.
+
+    Without `http_client`, the proxy is HTTP_PROXY or HTTPS_PROXY by the URL's scheme, unless the host is in NO_PROXY
+    or on loopback. ALL_PROXY is ignored. A connection is reused only within 4 seconds of its last request, so that a
+    frozen Lambda does not write into one that the server has dropped.
     """
 
     def __init__(
@@ -150,7 +157,9 @@ class RingKV:
         """Waits for a lock, renews its lease of `ttl` from a thread, and releases it. It is not reentrant.
 
         Raises `condition_failed` if another still holds it after `wait`, and `lock_lost` at the end of
-        the block if it was lost meanwhile.
+        the block if it was lost meanwhile. Nothing interrupts the block, so in long work check `held` or `lost`.
+
+        The lock stays with the process that took it. In a forked child, leaving the block releases nothing.
         """
         lease = self._run(acquire(self._settings, key, ttl, wait))
         lock = Lock(lease)
@@ -188,7 +197,11 @@ class RingKV:
     ) -> ThreadMirror:
         """Loads the keys under a journaled prefix, and keeps that copy current from a thread until it is closed.
 
-        That thread calls `on_change` after changes or a reload, and `on_error` with each failure.
+        That thread calls `on_change` after changes or a reload, and `on_error` with each failure. The default
+        `on_error` logs a warning to the logger "ringkv". While the store is out of reach the copy keeps its last
+        values, and after `gone` it is loaded again.
+
+        In a forked child, the first read waits until the copy has caught up or the store has failed.
         """
         replica = Replica(self._settings, prefix, poll)
         self._run(replica.load())

@@ -83,6 +83,9 @@ def watch(
     `keep` or a restore, and a refusal that asking again would not cure, such as `unauthorized`, or
     `large_value` for a value above `max_fetch`. Where the store does not hold a request until there is a
     change, it asks every `poll`.
+
+    A value that is too large for a page takes one more request. If it has expired or been erased by then, the entry's
+    `has_value` is false.
     """
     seconds = to_seconds("poll", poll)
     feed = Feed(settings=settings, poll=seconds, key=key, prefix=prefix, after=after, cursor=cursor, values=values)

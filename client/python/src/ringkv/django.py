@@ -41,7 +41,13 @@ def _load(entry: Entry) -> Any:
 
 
 class RingKVCache(BaseCache):
-    """LOCATION is the store's URL. OPTIONS go to `RingKV`: `token`, `timeout`, `attempts` and `max_fetch`."""
+    """LOCATION is the store's URL. OPTIONS go to `RingKV`: `token`, `timeout`, `attempts` and `max_fetch`.
+
+    `add` and `incr` are atomic, and the `_many` methods use batches. A key that is too long is stored under its hash.
+
+    A pickle may be large if the token's `max_size` allows it. Raise `max_fetch` to match, or `get` raises
+    `large_value`. If a pickle is too large for the token, `set` raises `too_large`, and `set_many` returns its key.
+    """
 
     def __init__(self, location: str, params: dict[str, Any]) -> None:
         super().__init__(params)
