@@ -23,7 +23,8 @@ type Caller struct {
 func Owner() Caller { return Caller{principal: access.Owner} }
 
 // Invoker is the caller of an invocation without a token. It may read and write
-// every key, and run maintenance.
+// every key, and run maintenance. It is no admin, because EventBridge can deliver a
+// publisher's payload so that it looks like a direct invocation.
 func Invoker() Caller { return Caller{principal: access.Invoker}.Via("invoke") }
 
 // InMessage returns the caller as the sender of a message, whose reply nobody

@@ -165,6 +165,8 @@ func (s *simulation) finishes(done func() bool, lostObject func(key string)) {
 	}
 }
 
+// An index is built, or fails and names the key, or maintain says what hinders it. It can be dropped from a
+// full store.
 func TestEveryBuildEnds(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		s.fill(100, 10<<10, 30<<10, 40<<10)
@@ -214,6 +216,7 @@ func TestEveryMoveEnds(t *testing.T) {
 	})
 }
 
+// An object that cannot be removed does not hold up the removal of others.
 func TestEveryCollectionEnds(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		s.fill(40 << 10)
@@ -229,6 +232,7 @@ func TestEveryCollectionEnds(t *testing.T) {
 	})
 }
 
+// Each delivery of a batch gets further than the last.
 func TestEveryRedeliveredBatchEnds(t *testing.T) {
 	simulate(t, func(s *simulation) {
 		batch, keys := &op.Batch{IdempotencyKey: "message"}, pick(s, 1, 1, 2, 40)

@@ -102,6 +102,7 @@ func (r *Request) Do(ctx context.Context, o op.Op) (any, error) {
 
 // Authenticate judges the credential before there is an operation. A front calls it before
 // it waits for a body, and before it refuses a request itself: a stranger gets no further than 401.
+// So a stranger's body holds no memory.
 func (r *Request) Authenticate(ctx context.Context) error {
 	if err := r.authenticate(ctx, nil); err != nil {
 		return err

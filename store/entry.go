@@ -3,6 +3,9 @@ package store
 import "strconv"
 
 // An Entry is what a key holds. Times are Unix milliseconds.
+//
+// A touch keeps the Version, so code that reads an entry and writes it back must check that its expiry is
+// unchanged too.
 type Entry struct {
 	// Key is set by reads and ignored by commits.
 	Key   string

@@ -7,6 +7,15 @@
 // commits conditional writes (commit.go). The other interfaces are for what only
 // some engines can do. Beside it stands ObjectStore (objects.go), which holds bytes
 // too large for an entry, and Offloading (offload.go) ties the two together.
+//
+// # Adding an engine
+//
+//  1. Implement Store, and state the engine's limits in Traits.
+//  2. Implement Updater, Reclaimer or Measurer only where they apply. To keep values apart from their
+//     entries, as large ones need, embed an Offloading over an ObjectStore.
+//  3. Pass store/storetest, and add the engine to test/engines, which brings it under the model test and
+//     the other suites.
+//  4. Name it in internal/settings, and open it in the fronts that should have it.
 package store
 
 import "context"

@@ -9,6 +9,9 @@
 // that could be sent again goes through send.go, which alone decides whether it may
 // be, and all use the connections of transport.go. When a write gets no reply, doubt.go
 // looks for proof that it applied.
+//
+// Each byte of a key is one code point of the sort key. That keeps order and prefixes for any bytes, and is
+// why keys stop at 512 bytes: a sort key holds 1,024 bytes of UTF-8.
 package dynamo
 
 import (

@@ -32,6 +32,7 @@ const (
 	// harmless calls change nothing, or nothing that anyone yet refers to.
 	harmless resend = iota
 	// identical writes may be sent again, since they cannot apply twice.
+	// They have a transaction token, or replace the one version that their condition names.
 	identical
 	// never is for writes that could apply twice.
 	never

@@ -109,6 +109,7 @@ func TestAReceiptShowsNothingToANarrowerTokenOfTheSameIdentity(t *testing.T) {
 }
 
 // No request and no maintenance walks the minted tokens, so their number cannot matter.
+// Only a change of nodes has to move them.
 func TestMintedTokensAddNoWorkToAnythingElse(t *testing.T) {
 	work := func(others int) site.Uses {
 		admin := adminOf(site.New(t, site.Watch(engines.Memory(t))))

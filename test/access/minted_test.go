@@ -49,6 +49,7 @@ func TestAMintedTokenHasNoMoreThanItsMinter(t *testing.T) {
 	}
 }
 
+// A minted token ends with its ttl, its subject, or the secret that minted it.
 func TestAMintedTokenEndsEverywhere(t *testing.T) {
 	for name, end := range map[string]func(admin, minter, user caller){
 		"at its ttl":        func(admin, _, _ caller) { admin.Advance(2 * time.Hour) },

@@ -32,6 +32,11 @@ var (
 	errLeak    = errors.New("the reply depends on what the caller must not see")
 )
 
+// On every operation and route, a caller may do just what its grants allow, whether it has a token, a
+// minted token, a JWT or nothing. Its replies do not depend on other keys, on a past that it may not see,
+// or on others' idempotency keys. To draw other callers:
+//
+//	go test ./test/access -run EveryCaller -seed 1000 -callers 500
 func TestEveryCallerMayDoWhatTheModelSaysAndLearnsNothingElse(t *testing.T) {
 	t.Parallel()
 	if err := runCallers(t, plant{}); err != nil {

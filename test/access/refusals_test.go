@@ -43,6 +43,8 @@ func hmacUnder(secret []byte) func([]byte) []byte {
 	}
 }
 
+// A JWT is refused if it is unsigned, signed by HMAC or by another key, for another audience, without exp,
+// or oversized, or if a claim does not fit its pattern. No key or address in it is used.
 func TestAJWTIsRefusedUnlessItsIssuerSignedItForThisStore(t *testing.T) {
 	admin := newStore(t)
 	id, other := newIssuer(admin), newIssuer(admin)
@@ -110,6 +112,7 @@ func TestAJWTIsRefusedUnlessItsIssuerSignedItForThisStore(t *testing.T) {
 	site.Same(admin.Site, "the requests to an address that a JWT gave", other.requests.Load()-fetches, 0)
 }
 
+// A fetch is bounded in time and size, and follows no redirect.
 func TestAFetchOfKeysKeepsToItsLimits(t *testing.T) {
 	t.Parallel()
 	admin := newStore(t)

@@ -125,6 +125,7 @@ func testBatch(t *testing.T, c client) {
 	c.op("batch", ops(numbered(1000, `{"op":"get","key":"batch:none:%d"}`)...)).ends(slices.Repeat([]string{"not_found"}, 1000)...)
 }
 
+// A malformed or oversized txn or batch writes nothing.
 func testRefusedGroups(_ *testing.T, c client) {
 	const write = `{"op":"put","key":"refused","value":"v"}`
 	nested := func(open, inside, end string) string {

@@ -37,6 +37,7 @@ func (c client) queries(fields string, want ...string) page {
 	return p
 }
 
+// An index becomes ready with no call to maintain.
 func testIndexes(t *testing.T, c client) {
 	const ada = `{"email":"Ada@x","age":36}`
 	c.put("/member:ada", ada).is(200)

@@ -6,6 +6,7 @@ import (
 	"testing"
 )
 
+// No range or cursor widens a token's reach.
 func testScopeOfRanges(t *testing.T, c client) {
 	inside, outside := []string{"team:b:", "team:b:1", "team:b:\xff"}, []string{"team:a:1", "team:a:2", "team:b", "team:b;", "team:c:1"}
 	c.fill(slices.Concat(inside, outside)...)
@@ -36,6 +37,7 @@ func testScopeOfRanges(t *testing.T, c client) {
 	c.finds(`"prefix":"team:"`, outside...)
 }
 
+// No member of a txn or a batch widens a token's reach.
 func testScopeOfGroups(_ *testing.T, c client) {
 	const write, read = `{"op":"put","key":"crew:a","value":"v"}`, `{"op":"get","key":"crew:a"}`
 	c.put("/wages", "73737").is(200)

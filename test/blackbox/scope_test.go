@@ -80,6 +80,7 @@ func everyOperation(key string) (all []operation) {
 	return all
 }
 
+// A token with a prefix cannot read, write or name another key.
 func testScope(t *testing.T, c client) {
 	const secret = "a-value-outside"
 	flags := c.as(c.mint("flags", "write", `"prefix":"flags:"`).Token)

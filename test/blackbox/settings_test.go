@@ -34,6 +34,7 @@ func TestNodesIgnoreOrderSpacesAndRepeats(t *testing.T) {
 	connect(t, rig.Serve(t, "KV_NODES= b, a,,b ")).hasNodes("a", "b")
 }
 
+// A full store answers 507, and evicts nothing.
 func TestFullMemoryRefusesWrites(t *testing.T) {
 	t.Parallel()
 	c := connect(t, rig.Serve(t, inMemory, "KV_MEMORY_MB=1"))

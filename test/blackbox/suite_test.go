@@ -1,6 +1,8 @@
 // Package blackbox checks the built programs from outside, against the API reference.
 //
 // A subject is a file with a line in runSuite; a front is a Test that calls runSuite.
+// The fronts are ringkv serve, the built Lambda under AWS's Runtime Interface Emulator with each kind of
+// gateway event, and sam local.
 package blackbox
 
 import (

@@ -143,6 +143,7 @@ func testAdminLog(t *testing.T, c client) {
 	}
 }
 
+// A new token works in every container at once, and a revoked one stops.
 func TestTokensReachEveryContainer(t *testing.T) {
 	t.Parallel()
 	settings := guarded(onTable(t)...)

@@ -47,6 +47,8 @@ type step struct {
 	Await bool
 }
 
+// Each client returns every byte and digit, and follows the one table of retries in
+// docs/reference/errors.md.
 func TestCases(t *testing.T) {
 	var cases []clientCase
 	if err := decodeExactly(casesJSON, &cases); err != nil {

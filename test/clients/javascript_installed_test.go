@@ -77,6 +77,8 @@ func (e jsExample) runWith(t *testing.T, settings []string, runtime string, args
 	}
 }
 
+// No cache of Next.js or a browser keeps a request, mirrors do not stall a browser, and a one-time token
+// works once. The hosts are in client/js/test/hosts, which has its own lock file.
 func TestJavaScriptAsInstalled(t *testing.T) {
 	t.Parallel()
 	tarball := packTarball(t)

@@ -49,6 +49,7 @@ func withLargeValues() variables {
 	return v
 }
 
+// Each client moves a large value whole or fails, and sends no token to a signed URL.
 func TestLargeCases(t *testing.T) {
 	var cases []largeCase
 	if err := decodeExactly(largeCasesJSON, &cases); err != nil {

@@ -66,6 +66,7 @@ func (u tofuUser) succeeds(line, want string) {
 	}
 }
 
+// Among other things, a run that has lost its lock cannot write the state.
 func TestOpenTofu(t *testing.T) {
 	t.Run("serve", func(t *testing.T) {
 		t.Parallel()

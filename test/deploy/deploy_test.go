@@ -27,6 +27,8 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
+// A second deploy keeps the data and the token, and deleting the stack keeps the data. Each client and
+// Chromium move 50 MiB that the Lambda never sees.
 // Each step needs the one before it.
 func TestLifeOfAStack(t *testing.T) {
 	t.Parallel()

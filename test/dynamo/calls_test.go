@@ -29,6 +29,7 @@ func (c container) costs(what string, request func(), want ...string) {
 	site.Same(s, "the calls of "+what, s.Proxy.Ops(), want)
 }
 
+// One call serves a small get, or a small put or delete of a key under no index or journal.
 func TestASmallRequestIsOneCall(t *testing.T) {
 	c := newContainer(site.OnOwnEmulator(t))
 	version, fresh := c.put("k", "v"), 0

@@ -14,6 +14,8 @@ import (
 	"github.com/ringkv/ringkv/test/faults"
 )
 
+// One call serves a small incr or touch of a live key, or a txn of puts, deletes and checks on distinct keys. It
+// must have no idempotency key, and its keys must not be moving or under an index or a journal.
 func TestAnUpdateOrABlindTxnIsOneCall(t *testing.T) {
 	c := newContainer(site.OnOwnEmulator(t))
 	post := func(status int, kind, body string) func() {
@@ -65,6 +67,7 @@ func made(s *site.Site, want map[string]int) {
 	}
 }
 
+// A page reads at most twice its limit plus two items per node, expired ones aside.
 func TestAPageQueriesNodesTogetherAndReadsLittle(t *testing.T) {
 	const nodes = 3
 	s := site.OnOwnEmulator(t)

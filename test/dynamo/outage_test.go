@@ -8,6 +8,7 @@ import (
 	"github.com/ringkv/ringkv/test/faults"
 )
 
+// A failing or hanging table gives 503 or 504, and never a 404 or a false 412.
 // A function that passes its deadline is killed, and the gateway then answers 502. So a 503 or a
 // 504 is also proof of a reply in time.
 func TestABrokenTableIsNeverAnAnswer(t *testing.T) {

@@ -15,6 +15,8 @@ import (
 
 // TestAKeyReadWithItsToken covers the GET that reads the catalog, its token and its key in one call.
 // Each case gets the admin's site, and a front that has just accepted the token "app".
+// The key is neither shown nor cached unless the token passes. A slow reply does not lengthen the trust in
+// either the token or the catalog.
 func TestAKeyReadWithItsToken(t *testing.T) {
 	t.Parallel()
 	emulator := rig.StartEmulator(t)

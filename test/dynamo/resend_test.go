@@ -46,6 +46,7 @@ func sentWrites(s *site.Site) []faults.Call {
 	return slices.DeleteFunc(s.Proxy.Calls(), func(c faults.Call) bool { return !c.Writes() })
 }
 
+// A write is sent again only where it cannot apply twice.
 func TestSendingAWriteAgain(t *testing.T) {
 	t.Parallel()
 	type writes = []store.Write

@@ -40,6 +40,7 @@ func callsOf(s *site.Site, name string) int {
 	return len(slices.DeleteFunc(s.Proxy.Ops(), func(other string) bool { return other != name }))
 }
 
+// Each keeps its own revision, author and answer, also after a lost reply.
 func TestWritersOfOneJournalShareCommits(t *testing.T) {
 	t.Parallel()
 	emulator := rig.StartEmulator(t)
@@ -197,6 +198,7 @@ func oneUniqueValue(s *site.Site) {
 	site.Same(s, "the number of changes", len(allChanges(s)), 4)
 }
 
+// One change costs at most 5 calls, however many watch.
 func TestWatchersShareTheReadsOfAChange(t *testing.T) {
 	const watchers = 500
 	inFakeTime(withJournal(site.OnOwnEmulator(t)), func(s *site.Site) {

@@ -10,6 +10,7 @@ import (
 )
 
 // TestAccess runs on tables, since a Lambda on memory makes no tokens.
+// An admin operation needs a direct invocation with an admin token.
 func TestAccess(t *testing.T) {
 	t.Parallel()
 	emulator := rig.StartEmulator(t)

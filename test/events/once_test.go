@@ -19,6 +19,7 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
+// A message applies once, though it reaches several containers and transactions conflict.
 func TestAThousandRepeatedMessagesCountAThousand(t *testing.T) {
 	t.Parallel()
 	t.Run("twenty keys", func(t *testing.T) { countThousand(t, 20, faults.Rates{}) })

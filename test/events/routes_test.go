@@ -135,6 +135,7 @@ func TestAMessagePassesTheChecksOfHTTP(t *testing.T) {
 	})
 }
 
+// An answer is a 404, a 409 or a 412.
 func TestAnAnswerIsLoggedAndNotTriedAgain(t *testing.T) {
 	eachRoute(t, func(s *sender) {
 		s.send(put("k", "text"))

@@ -1,5 +1,6 @@
 // Package faults is a proxy before an emulator of DynamoDB and S3. It adds the failures that AWS
 // has and the emulator lacks, by chance or by script, and records every call.
+// It can also apply a transaction's items one at a time, as DynamoDB does.
 package faults
 
 import (

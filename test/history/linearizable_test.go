@@ -58,6 +58,8 @@ func TestOneProcessIsLinearizable(t *testing.T) {
 	}
 }
 
+// The faults are lost requests and replies, throttling and conflicts. Keys that expire meanwhile must obey
+// the rule of expiry in docs/reference/guarantees.md.
 func TestManagersOnAFaultyTableAreLinearizable(t *testing.T) {
 	emulator := rig.StartEmulator(t)
 	table, proxy := emulator.NewTable(t), faults.Start(t, emulator.URL)

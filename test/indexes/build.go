@@ -15,6 +15,7 @@ var LifeOfAnIndex = site.Cases{
 	"DeepRecord": deepRecord,
 }
 
+// A build misses no write made between its steps.
 // Three indexes are declared at once, and records change between all steps of their builds.
 func online(s *site.Site) {
 	var before op.Batch

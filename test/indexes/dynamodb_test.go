@@ -10,6 +10,7 @@ func TestQueries(t *testing.T) { Queries.Run(t, engines.Emulated) }
 
 func TestUniqueness(t *testing.T) { Uniqueness.Run(t, engines.Emulated) }
 
+// A failed or dropped index leaves no entry and no cost, and a failed one names the keys at fault.
 func TestLifeOfAnIndex(t *testing.T) { LifeOfAnIndex.Run(t, engines.Emulated) }
 
 func TestEveryWriteKeepsTheIndexes(t *testing.T) { EveryWriteKeepsTheIndexes.Run(t, engines.Emulated) }

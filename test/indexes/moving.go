@@ -29,6 +29,7 @@ func between(s *site.Site, write func(round int)) {
 	s.Fatal("maintenance never finishes")
 }
 
+// Indexes with fields or each build online, and survive a change of nodes.
 // Records change between all steps of two builds, and then of a change of nodes.
 func buildAndMove(s *site.Site) {
 	dates, edits := map[string]int{}, 0
@@ -60,6 +61,7 @@ func buildAndMove(s *site.Site) {
 	site.Same(s, "the nodes", len(s.Do(&op.Ring{}).(*op.RingState).Nodes), 4)
 }
 
+// Under the heaviest definitions that are accepted, a record can still be replaced and deleted.
 func definitions(s *site.Site) {
 	each := func(name, prefix string) *op.IndexCreate {
 		return &op.IndexCreate{Name: name, Prefix: prefix, Field: "tags", Each: true}

@@ -37,6 +37,7 @@ var tenantEmails = op.IndexCreate{Name: "email", Pattern: tenantUsers, Field: "e
 
 func emailsOf(group string) op.Query { return op.Query{Index: "email", Within: group} }
 
+// No write in one group refuses, shows in or learns of another, under any option.
 // Each kind of unique index gets the same value in groups whose names a careless spelling would confuse.
 func groupsAreApart(s *site.Site) {
 	tenants := []string{"a", "A", "ab", "a\x00", "\xff", "\xfe"}
@@ -127,6 +128,7 @@ func within(s *site.Site) {
 	finds(s, emailsOf("t:nobody:user:"))
 }
 
+// A query of a group needs a grant that covers the group.
 func grantsOnGroups(s *site.Site) {
 	build(s, tenantEmails)
 	s.Fill(acme+"1", user("a@x", "dev"), beta+"1", user("b@x", "dev"))

@@ -14,6 +14,7 @@ import (
 // Queries are the cases of reading an index.
 var Queries = site.Cases{"Order": order, "Ties": ties, "Clustered": clustered, "Access": access}
 
+// A query follows the field's order in both directions, across pages.
 func order(s *site.Site) {
 	ascending := []string{
 		`false`, `true`, `-1e400`, `-10`, `-9.5`, `0`, `1e-400`, `1.0`, `2`, `10`, `9007199254740992`, `9007199254740993`, `1e400`,
@@ -85,6 +86,7 @@ func ties(s *site.Site) {
 	finds(s, op.Query{Index: "role", Eq: "dev", Limit: 4, Reverse: true}, all...)
 }
 
+// A query of a clustered index reads no record.
 func clustered(s *site.Site) {
 	large := func(email string) string {
 		return fmt.Sprintf(`{"email":%q,"role":"dev","bio":%q}`, email, strings.Repeat(email, 30_000))
@@ -101,6 +103,7 @@ func clustered(s *site.Site) {
 	agrees(s)
 }
 
+// A token cannot query an index that reaches past its prefix.
 func access(s *site.Site) {
 	s.Fill("user:1", user("a@x", "dev"))
 	build(s, userIndexes[0])

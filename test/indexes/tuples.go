@@ -56,6 +56,7 @@ func drawQuery(random *rand.Rand, like tuple) (op.Query, func(tuple) bool) {
 	}
 }
 
+// A query of several fields equals a sort, and its count the number of hits.
 func equalsASort(s *site.Site) {
 	random, tuples := rand.New(rand.NewPCG(1, 0)), map[string]tuple{}
 	var sorted []tuple

@@ -48,6 +48,7 @@ func race(s *site.Site, write func(writer int, do func(op.Op) error)) {
 }
 
 // Each edit is one request, which is never repeated: it applies or it is a duplicate.
+// Afterwards the indexes must equal a recomputation.
 func twentyWriters(s *site.Site) {
 	build(s, userIndexes...)
 	var applied, refused atomic.Int64
@@ -72,6 +73,7 @@ func twentyWriters(s *site.Site) {
 	agrees(s)
 }
 
+// Of concurrent writers of a unique value, one wins.
 func oneWinner(s *site.Site) {
 	build(s, userIndexes...)
 	var winners atomic.Int64
@@ -99,6 +101,7 @@ func refusal(s *site.Site) {
 	agrees(s)
 }
 
+// Deleting, expiring or changing a record frees its unique value.
 func freeing(s *site.Site) {
 	build(s, userIndexes...)
 	for _, way := range []struct {
@@ -122,6 +125,7 @@ func freeing(s *site.Site) {
 	}
 }
 
+// A record never frees a value that another has since claimed.
 // A record that has expired still holds its old email in the store, but no longer the claim.
 func expiredClaimant(s *site.Site) {
 	build(s, userIndexes...)

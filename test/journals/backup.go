@@ -41,6 +41,7 @@ func commit(s *site.Site, w store.Write) {
 	s.Must(s.Engine.Commit(s.Context(), store.Commit{Now: now, Writes: []store.Write{w}}))
 }
 
+// A cursor gets "gone" in a restored store.
 func restoredFromABackup(s *site.Site) {
 	start(s, "f:", 0)
 	s.Fill("f:a", "kept")
@@ -69,6 +70,7 @@ func restoredFromABackup(s *site.Site) {
 	}
 }
 
+// A cursor gets "gone" in a rebuilt store.
 // The journals are created again in either order, and the cursor is at the beginning or after a change.
 func rebuiltFromDefinitions(s *site.Site) {
 	start(s, "f:", 0)

@@ -20,6 +20,7 @@ func costs(s *site.Site, o op.Op, want ...string) {
 	site.Same(s, "the calls of "+o.Kind(), s.Proxy.Ops(), want)
 }
 
+// A small put is two calls, and an idle poll one. Keys outside the journal cost what they did.
 func TestCallsWithinALease(t *testing.T) {
 	s := site.OnOwnEmulator(t)
 	start(s, "f:", 0)

@@ -133,6 +133,8 @@ func (w *watcher) poll() (caughtUp bool) {
 	return !p.More
 }
 
+// With lost replies, throttling, conflicts, kills and a change of nodes, revisions have no gap. Each
+// acknowledged write is there once, no refused one is, and a killed watcher misses nothing.
 // The clock moves between rounds alone, since a write that lingers for a whole step is beyond the store's promise.
 func TestEveryWriteIsRecordedOnceUnderFaults(t *testing.T) {
 	const rounds, writesPerRound = 10, 3

@@ -6,6 +6,7 @@ import (
 	"github.com/ringkv/ringkv/test/engines"
 )
 
+// Every kind of write is recorded with its author and both entries, and nothing else is.
 func TestRecordingChanges(t *testing.T) { Recording.Run(t, engines.Emulated) }
 
 func TestReadingChanges(t *testing.T) { Reading.Run(t, engines.Emulated) }

@@ -68,6 +68,7 @@ func starting(s *site.Site) {
 	mentions(s, s.Refuses(at("f:a", 0), op.ErrGone), "began, at revision 1")
 }
 
+// Trimming removes the old rows, and a reader behind it gets "gone", never a gap.
 func trimming(s *site.Site) {
 	start(s, "f:", op.TTL(time.Hour))
 	start(s, "g:", op.Never)

@@ -5,6 +5,7 @@ import (
 	"github.com/ringkv/ringkv/test/site"
 )
 
+// A revert of a prefix leaves Terraform's locks alone.
 func terraformLocks(s *site.Site) {
 	start(s, "tf:", 0)
 	s.Fill("tf:done.lock", `{"ID":"first"}`, "tf:busy.lock", `{"ID":"first"}`, "tf:state", "1")

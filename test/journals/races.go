@@ -35,6 +35,7 @@ func scanning(s *site.Site, edit func(space string, found []*store.Entry) []*sto
 	return s.Via(s.NewManager(nil, core.WithStore(edited{s.Engine, edit})))
 }
 
+// No reader skips a change when a scan shows part of a commit.
 // On DynamoDB a query can pass an item just before a transaction writes it, and then meet the transaction's other items.
 func partOfACommit(s *site.Site) {
 	start(s, "f:", 0)

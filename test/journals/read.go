@@ -165,6 +165,7 @@ func refusals(s *site.Site) {
 	}
 }
 
+// A token with a prefix learns of no other key.
 func prefixToken(s *site.Site) {
 	start(s, "f:", 0)
 	s.Do(txn(put("f:hidden", "hidden"), put("f:mine:a", "1"), put("f:z-hidden", "hidden")))

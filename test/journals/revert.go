@@ -144,6 +144,7 @@ func uniqueValues(s *site.Site) {
 	s.Holds("f:c", `{"id":3}`)
 }
 
+// A revert of a purge restores values, types, metas, expiries and indexes.
 func revertPurge(s *site.Site) {
 	s.Do(&op.IndexCreate{Name: "id", Prefix: "f:", Field: "id", Unique: true})
 	s.Do(&op.IndexCreate{Name: "team", Prefix: "f:", Field: "team", Clustered: true})
@@ -183,6 +184,7 @@ func revertPurge(s *site.Site) {
 	}
 }
 
+// A revert overwrites no write made since it began.
 // A call takes about a thousand keys, so on a local engine the refusal comes in a later call.
 func changedSince(s *site.Site) {
 	start(s, "f:", 0)

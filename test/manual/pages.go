@@ -2,6 +2,19 @@
 //
 // Go's test cache forgets a package's result when a file that it read changes. So the tests that
 // read the manual are here, or behind a build tag, and an edit of a page runs no other test again.
+//
+// In the README, the tutorial and the guides, a block's language decides how it is tested. The programs run
+// in test/clients, by make test-clients.
+//
+//   - sh: The page's blocks run as one script, on an empty store.
+//   - text: It is what that script must print. "..." stands for any part of a line.
+//   - ts, python: The page's blocks run as one program, after the sh blocks above the page's first program.
+//     Each line that prints must match its comment.
+//   - yaml: Only the guide to GitHub Actions has one. Its first step runs for several kinds of run.
+//   - bash: It does not run. Use it for commands that install or deploy.
+//
+// Each --issuer is replaced with a stand-in on loopback, and a script that names any other https address is
+// refused. A program gets the admin token, unless the page's commands saved another as NAME.token.
 package manual
 
 import (

@@ -60,6 +60,7 @@ func recordWrites(s *site.Site, calls []faults.Call) map[string][]string {
 	return done
 }
 
+// Only keys that change owner are written. They keep their versions, and no object is copied.
 func TestFourthNodeWritesAQuarterOfTheKeys(t *testing.T) {
 	s := site.OnOwnEmulator(t)
 	seedCatalog(s, time.Minute, 0)

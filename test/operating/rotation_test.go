@@ -77,6 +77,8 @@ func (f *fleet) everywhere(when, token string, want error) {
 	}
 }
 
+// Through a rotation no request fails, and a retry applies once. After the grace, the old secret stops in
+// every container.
 func TestRotationUnderLoad(t *testing.T) {
 	t.Parallel()
 	const payers, payments, grace = 4, 20, time.Hour

@@ -10,10 +10,14 @@ import (
 
 func TestPatches(t *testing.T) { Patches.Run(t, engines.Emulated) }
 
+// A refusal's "current" is the stored entry, and never one that the caller may not read. A repeat gives the
+// first.
 func TestRefusals(t *testing.T) { Refusals.Run(t, engines.Emulated) }
 
+// Folders are the same in both directions and at any page size, and show nothing past a token's prefix.
 func TestFolders(t *testing.T) { Folders.Run(t, engines.Emulated) }
 
+// A count equals a listing's totals, across cursors and within a token's prefix.
 func TestCounts(t *testing.T) { Counts.Run(t, engines.Emulated) }
 
 func TestFoldersCostTheSameAtAnySize(t *testing.T) {
@@ -34,4 +38,5 @@ func TestFoldersCostTheSameAtAnySize(t *testing.T) {
 	}
 }
 
+// A cached page or 404 hides no write of its own container, and widens no token's reach.
 func TestReadsWithAnAge(t *testing.T) { ReadsWithAnAge.Run(t, engines.Emulated) }

@@ -19,6 +19,7 @@ var Patches = site.Cases{
 	"Lookalikes": lookalikes, "Escapes": escapes, "IndexWithEscapes": indexWithEscapes,
 }
 
+// A patch of an object follows RFC 7396, and leaves the rest of the value as it was spelled.
 func merging(s *site.Site) {
 	for _, c := range []struct{ name, before, patch, after string }{
 		{"replaces in place", `{"z":1,"m":2,"a":3}`, `{"m":"two"}`, `{"z":1,"m":"two","a":3}`},
@@ -96,6 +97,7 @@ func keeps(s *site.Site) {
 	}
 }
 
+// Ten writers of ten fields lose nothing.
 // Each writer makes one request. On a shared store they are spread over three managers.
 func tenWriters(s *site.Site) {
 	s.Fill("k", "{}")
@@ -126,6 +128,7 @@ func nested(depth int) string {
 	return strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", depth)
 }
 
+// A patch past a limit writes nothing.
 func limits(s *site.Site) {
 	padding := strings.Repeat("x", op.MaxValue-len(`{"pad":"","n":9}`))
 	s.Fill("full", `{"pad":"`+padding+`"}`, "deep", nested(10_001), "k", "{}")

@@ -3,6 +3,9 @@
 // but for the emulators, which pass from test to test.
 //
 // Settings are passed as "NAME=value" strings; of two with one name, the later wins.
+//
+// A test gets an empty emulator from StartEmulator, one to deploy to from StartAccount, and an earlier
+// release from a Release. Under -short, the tests that need one of these are skipped.
 package rig
 
 import (

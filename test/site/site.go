@@ -4,6 +4,9 @@
 // makes one on any engine, OnTable one on an emulated table behind the fault proxy, and Serve one
 // that is a running server. A suite that every engine must pass is a Cases: core runs it on the
 // local engines, and the suite's own folder on the emulator.
+//
+// To keep a test quick, let time pass on the site's clock or in testing/synctest, and give its loops a
+// Size.
 package site
 
 import (

@@ -1,5 +1,15 @@
 // Package formats_test opens samples of each stored format. A sample stands for users' data, so
 // it is never changed or made again: a new format gets a new folder in testdata.
+//
+// Each folder in testdata is named for its format. Beside the entries of contents, the samples hold:
+//
+//   - 1: a scoped token, receipts, and a unique and a clustered index.
+//   - 2: a journal with trimmed and erased changes, an index with fields, one with each, and a rotated
+//     token.
+//   - 3: indexes with a pattern and with escapes, tokens with grants, rate and mint, minted tokens, each
+//     kind of trust rule, and a large value.
+//
+// An export has no tokens, receipts or trust rules. The tables were made on the emulator, and not on AWS.
 package storedformats_test
 
 import (

@@ -11,6 +11,7 @@ import (
 	"github.com/ringkv/ringkv/test/faults"
 )
 
+// A write with an idempotency key applies once, though replies are lost.
 func repeatedIncrementsCountOnce(t *testing.T, c *cluster) {
 	const clients, each = 2, 500
 	counts := slices.Concat(race(clients, func(client int) (counts []int64) {
@@ -48,6 +49,7 @@ func repeatedIncrementsCountOnce(t *testing.T, c *cluster) {
 
 func lostWriteReply(call faults.Call) bool { return call.Writes() && call.Fault == faults.LoseReply }
 
+// A repeat under the same idempotency key is refused even after the key has changed.
 func aRefusedWriteStaysRefused(t *testing.T, c *cluster) {
 	const key = "k"
 	// Each write is refused while the key holds the value before, and would apply to "5".

@@ -83,6 +83,7 @@ func (b bank) transfer(client int, random *rand.Rand) bool {
 	return b.txn(client, ops, op.ErrOutOfRange, op.ErrConditionFailed, op.ErrOutcomeUnknown) != nil
 }
 
+// A txn is all or nothing across nodes, and one that only reads sees one moment.
 func transfersKeepTheTotal(t *testing.T, c *cluster) {
 	b := openBank(t, c)
 	moved := race(6, func(client int) (moved int) {

@@ -21,6 +21,7 @@ import (
 	"github.com/ringkv/ringkv/core/op"
 )
 
+// The manual's picture is history-light.png, from: make test-ui ARGS='-run EveryView -shots=DIR'
 var shots = flag.String("shots", "", "a folder for a screenshot of every view in every look")
 
 type look struct {

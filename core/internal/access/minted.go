@@ -11,6 +11,9 @@ import (
 
 // A mintedToken is a credential that token.mint made: "rkv_SECRET". It holds while three entries say so:
 // its own, which expires with it; its minter's name; and the mark of its subject's last token.end.
+//
+// It is stored and not signed, so the store holds no key from which one could be made. Since each check
+// reads the minter's entry, one write revokes all that it has minted.
 type mintedToken struct {
 	secret Hash
 	// stored is nil until its entry has been read once. It names the other two.

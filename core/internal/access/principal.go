@@ -10,7 +10,7 @@
 //   - A JWT, which a trust rule lets in (jwt.go, rules.go, trust.go, renew.go).
 //
 // A request with no token has the grants of the public rules (public.go). A process takes what the
-// store said of a credential to hold for ten seconds (accepted.go).
+// store said of a credential to hold for ten seconds (accepted.go). Only a token's SHA-256 is ever stored.
 package access
 
 import (

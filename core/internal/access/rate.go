@@ -35,6 +35,7 @@ func (m Meter) TakeSome(ctx context.Context, n int) (taken int, refusal error) {
 }
 
 // takeRate counts in a commit of its own, before the writes. One that then fails has still been counted.
+// Inside the writes' own commits, the counter would make all of an identity's writes conflict.
 func (a *Authority) takeRate(ctx context.Context, p *Principal, wanted int, allOrNone bool) (taken int, err error) {
 	if p.rate == 0 {
 		return wanted, nil

@@ -17,7 +17,8 @@ import (
 const (
 	// Format2 brought journals, and indexes of several fields or of an array's elements.
 	Format2 = 2
-	// Format3 brought indexes with escapes or a pattern.
+	// Format3 brought indexes with escapes or a pattern, large values, trust rules, and tokens with
+	// grants, mint or rate.
 	Format3 = 3
 	// NewestFormat is the highest that this release reads.
 	NewestFormat = Format3

@@ -11,14 +11,18 @@ const (
 	// NoStep is before a change and after it.
 	NoStep Step = ""
 	// DeleteOnly deletes from the copy whatever is written.
+	// Without this step, an index would keep the entry of a deleted record.
 	DeleteOnly Step = "delete-only"
 	// Write writes the copy too.
+	// Without this step, a put would be lost if the backfill had already passed its key.
 	Write Step = "write"
 	// Backfill is Write while maintenance copies what came before.
 	Backfill Step = "backfill"
 	// Read reads from the copy and still writes both. A ready index stays here.
+	// Without this step, a process that is one step behind would read stale data.
 	Read Step = "read"
 	// NewOnly leaves the old homes alone.
+	// Without this step, an old copy could be written after the sweep.
 	NewOnly Step = "new-only"
 	// Sweep has maintenance empty the old homes, or an index that is being removed.
 	Sweep Step = "sweep"

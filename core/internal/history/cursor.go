@@ -16,6 +16,7 @@ package history
 //
 // An untagged cursor, which earlier releases gave out, is the id and the revisions in 8 bytes each.
 // Such a release reads a tag as part of an id that it does not know, and so answers "gone".
+// Only a revert's cursor that holds a chain is too long for it, and gets 400.
 
 import (
 	"context"

@@ -8,6 +8,9 @@
 //
 // Follower adds the entries' writes to a record's own commit, Backfill enters
 // the records that came before an index, and a Selection answers a query.
+//
+// A write may remove or extend only its own claim. It may take over an expired one, on condition that the
+// claim is unchanged. A query checks each hit against its record, unless the index is clustered.
 package index
 
 import (

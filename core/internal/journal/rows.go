@@ -11,6 +11,8 @@
 // them to a write's own commit. A Reader reads them, and Watchers lets requests wait for more.
 // Trim removes the oldest, and the head's floor is the last revision that it has taken.
 // Package history builds the operations on these.
+//
+// The rows have no expiry because DynamoDB removes expired items in any order, which would leave gaps.
 package journal
 
 import (

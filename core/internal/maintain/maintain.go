@@ -4,6 +4,10 @@
 // how far it has come. So a slice is safe to interrupt, and to run in several
 // processes at once. The largest chore takes the catalog's pending change through
 // its steps; some steps have tasks, which walk over one shard each.
+//
+// One chore is the collector (collect.go). It removes an object only if neither a strong read of its key
+// nor that key's journals refer to it. The object must also be a day old, unless it holds a large value:
+// package large has the rules for those.
 package maintain
 
 import (

@@ -9,6 +9,17 @@
 // A commit is atomic, but a shared engine makes its items visible one by one. Two plain reads, in
 // either order, can see one item new and another old. So whatever concludes something about one
 // item from another must either make its commit conditional on both, or read them in one snapshot.
+// These are read together for that reason:
+//
+//   - A record and its journal's head. Otherwise a get at a revision returns a later value, and the
+//     collector removes an object that a new change refers to.
+//   - The head and the records of the newest changes. Otherwise a mirror that starts from "now" misses a
+//     change, and a revert leaves one.
+//   - A unique claim and a record that seems not to hold it. Otherwise two keys take one value.
+//   - Both homes of a moving key, at the step "read". Otherwise one process shows a write, and the next
+//     does not.
+//   - A receipt and its keys, and all items of a commit whose reply was lost. Otherwise an acknowledged
+//     write cannot be read yet.
 package routed
 
 import (

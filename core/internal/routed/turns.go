@@ -2,6 +2,8 @@ package routed
 
 // Drafts that all replace one item, such as a journal's head, must commit one after another. So that
 // this does not cost a commit each, the draft whose turn it is takes along those that wait behind it.
+// It takes only drafts with no other item in common. If the joint commit is refused for no item in
+// particular, each draft tries again alone.
 
 import (
 	"context"

@@ -26,6 +26,8 @@ const (
 // It holds at most Limit/nodes+2 entries per node, so to yield Limit entries it
 // reads at most twice that plus two per node. Each expired entry that it passes
 // makes the scans that follow longer.
+//
+// It skips an entry that its shard does not own in the view's layout, such as the copy of a moving key.
 type Walk struct {
 	// Last is the key after which the range goes on. It is empty before the first entry.
 	Last string

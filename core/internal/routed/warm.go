@@ -17,6 +17,7 @@ const maxWarmValue = 32 << 10
 
 // warmStores are per-node memory stores in front of a shared engine, for reads
 // that allow an age. A nil *warmStores keeps nothing.
+// Every other read goes to the engine. A process's own commit removes the entries that it changes.
 type warmStores struct {
 	// stores holds entries whose Note is the time at which they were asked for.
 	// One with no version says that there was none.

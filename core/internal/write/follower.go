@@ -9,6 +9,9 @@ import (
 )
 
 // A Follower keeps data that follows from the records, such as the indexes, in the records' own commits.
+//
+// A new one joins the list in core/members.go, which is all that the write path knows of it. If users
+// define what it keeps, the catalog's checkWeights must count its weight too.
 type Follower interface {
 	// Covers reports whether anything follows from a write of the key. Such a write reads the old entry first.
 	Covers(l *catalog.Layout, key string) bool
