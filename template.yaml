@@ -88,7 +88,7 @@ Parameters:
     Type: String
     Default: none
     AllowedValues: [none, standard, fifo]
-    Description: Adds an SQS queue whose messages are operations, and its dead-letter queue.
+    Description: Adds an SQS queue whose messages are operations, and its dead-letter queue. A change replaces both, so empty them first.
   QueueConcurrency:
     Type: Number
     Default: 5
@@ -735,7 +735,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: HasQueue
     Properties:
-      AlarmDescription: The dead-letter queue holds a command that was not applied.
+      AlarmDescription: The dead-letter queue holds a command that failed. Read the message and the log, send a corrected command, and delete the message.
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -753,7 +753,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: HasFailureQueue
     Properties:
-      AlarmDescription: The failure queue holds an event that was given up on.
+      AlarmDescription: The failure queue holds an event that was given up on. Read the message and the log, send a corrected command, and delete the message.
       Namespace: AWS/SQS
       MetricName: ApproximateNumberOfMessagesVisible
       Dimensions:
@@ -771,7 +771,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: PublishesChanges
     Properties:
-      AlarmDescription: Change events are over five minutes behind. The stream keeps a change for a day.
+      AlarmDescription: Change events are over five minutes behind. Read the log of ChangesFunction soon, because the stream keeps a change for only a day.
       Namespace: AWS/Lambda
       MetricName: IteratorAge
       Dimensions:
@@ -805,7 +805,7 @@ Resources:
   FunctionErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: An invocation failed, crashed or timed out.
+      AlarmDescription: An invocation failed, crashed or timed out. The log has the cause.
       Namespace: AWS/Lambda
       MetricName: Errors
       Dimensions:
@@ -822,7 +822,7 @@ Resources:
   FunctionThrottlesAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: Lambda refused an invocation for lack of concurrency.
+      AlarmDescription: Lambda refused an invocation for lack of a free container. Raise MaxConcurrency, or the account's limit.
       Namespace: AWS/Lambda
       MetricName: Throttles
       Dimensions:
@@ -844,7 +844,7 @@ Resources:
         config:
           ignore_checks: [W1030] # See KVRole.
     Properties:
-      AlarmDescription: DynamoDB throttled a read.
+      AlarmDescription: DynamoDB throttled a read. Look for one very busy key, or add nodes.
       Namespace: AWS/DynamoDB
       MetricName: ReadThrottleEvents
       Dimensions:
@@ -866,7 +866,7 @@ Resources:
         config:
           ignore_checks: [W1030] # See KVRole.
     Properties:
-      AlarmDescription: DynamoDB throttled a write.
+      AlarmDescription: DynamoDB throttled a write. Look for one very busy key, or add nodes.
       Namespace: AWS/DynamoDB
       MetricName: WriteThrottleEvents
       Dimensions:

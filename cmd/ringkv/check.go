@@ -15,7 +15,9 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Try a live store through its front, and say what to do about a failure.
 
 It takes seconds, and needs a token that may write. Its keys lie under a random
-prefix, expire, and are removed at the end. It exits with 1 if a line failed.`,
+prefix, expire, and are removed at the end. It exits with 1 if a line failed.
+A note is a harmless difference, such as a proxy that resolves ".." in a path.
+With --json, each line has "check", "status", "detail" and "advice".`,
 		Example: "  KV_URL=https://kv.example.com ringkv check",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if _, err := a.client(cmd.Context()); err != nil { // a bad URL or token is bad usage, as in every command

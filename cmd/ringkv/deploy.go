@@ -20,7 +20,15 @@ func (a *app) deployCommand() *cobra.Command {
 		Long: `Deploy a store to your AWS account, or upgrade it, and then check it.
 
 The arguments set stack parameters. A stack keeps its data, its admin token and
-the parameters that you do not give.`,
+the parameters that you do not give. NAME= empties one.
+
+A new admin token is saved in ~/.config/ringkv on Linux, in
+~/Library/Application Support/ringkv on macOS, and in %AppData%\ringkv on Windows.
+AWS gets only its SHA-256. The check needs the token there, or in KV_TOKEN.
+If the check fails, so does the command, but the stack stays.
+
+To deploy to an emulator, set AWS_ENDPOINT_URL and give --check-url. If your
+profile assumes a role, also set AWS_ENDPOINT_URL_STS.`,
 		Example: `  ringkv deploy
   ringkv deploy --stack dev MemorySize=1024 Architecture=arm64`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

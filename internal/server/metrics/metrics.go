@@ -58,7 +58,7 @@ func New(manager *core.Manager, engine store.Store) *Metrics {
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return promauto.With(m.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
-	m.requests = counter("ringkv_requests_total", "Requests by operation, status and the token's name.", "op", "status", "token")
+	m.requests = counter("ringkv_requests_total", "Requests by operation, status and the token's name. Minted tokens and JWTs count under their minter or trust rule.", "op", "status", "token")
 	m.bytesIn = counter("ringkv_request_bytes_total", "Bytes of request bodies, by the token's name.", "token")
 	m.bytesOut = counter("ringkv_reply_bytes_total", "Bytes of reply bodies, by the token's name.", "token")
 	m.durations = promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
