@@ -7,7 +7,8 @@ import (
 
 var changeOps = []Op{&History{}, &Changes{}}
 
-// History returns a journal's changes, newest first. Its reply is a *HistoryPage.
+// History returns a journal's changes, newest first. It looks for up to 10 seconds before it returns an empty page
+// with a cursor. Its reply is a *HistoryPage.
 type History struct {
 	// Key or Prefix, but not both, must be set, and lie inside one journal.
 	Key    string  `op:"key,bytes,notnull,notempty,choice"`
@@ -55,7 +56,8 @@ type Changes struct {
 	Prefix *string `op:"prefix,bytes,notnull,choice"`
 	// Cursor and After exclude each other. With neither it starts from now.
 	Cursor string `op:"cursor"`
-	After  Point  `op:"after,notnull"`
+	// After is the point to start after. A time before the journal began means its beginning.
+	After Point `op:"after,notnull"`
 	// Limit is 100 by default. A page holds whole revisions, so it may have more changes, or none.
 	Limit int `op:"limit,notempty"`
 	// Values asks for the values of up to 32 KiB.
@@ -100,15 +102,18 @@ const (
 	ChangeDelete = "delete"
 )
 
-// A KeyChange is what one revision did to one key.
+// A KeyChange is what one revision did to one key. A key has at most one change in a revision.
 type KeyChange struct {
 	Revision int64  `json:"revision"`
 	Key      string `json:"key" op:",bytes"`
-	Kind     string `json:"kind" jsonschema:"enum=put,enum=touch,enum=delete"`
-	// By is the name of the author's token, or in parentheses how a caller without one came in.
-	By string    `json:"by"`
+	// Kind is put for any new value.
+	Kind string `json:"kind" jsonschema:"enum=put,enum=touch,enum=delete"`
+	// By is the author's identity. Without a token it is (local), (invoke), (sqs), (sns), (eventbridge) or (kinesis).
+	By string `json:"by"`
+	// At is the time, which never goes back from one revision to the next.
 	At time.Time `json:"at"`
-	// Entry and Previous are the key's entries after and before, where it had one.
+	// Entry and Previous are the key's entries after and before, where it had one. They have values only if the
+	// request asked for them, and only up to 32 KiB.
 	Entry    *Entry `json:"entry,omitempty"`
 	Previous *Entry `json:"previous,omitempty"`
 	// Erased is set if their values, types and metas have been erased.

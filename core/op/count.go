@@ -2,7 +2,8 @@ package op
 
 var countOps = []Op{&Count{}}
 
-// Count adds up the live keys of a range, and reads every one. Its reply is a *Totals.
+// Count adds up the live keys of a range, and reads every one. It stops after 1,000 folders, after 10 seconds, or
+// near the function's deadline, and then returns a cursor. Its reply is a *Totals.
 type Count struct {
 	// Prefix, Start, End and Delimiter are as in a listing.
 	Prefix    string `op:"prefix,bytes,notnull"`

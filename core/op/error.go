@@ -96,8 +96,9 @@ type Error struct {
 	Member *int `json:"member,omitempty"`
 	// Index names the unique index behind "duplicate".
 	Index string `json:"index,omitempty"`
-	// Current is the key's entry, if it has one, behind "condition_failed" and behind
-	// an incr's or a patch's refusal of its value. A value above 1 KiB is left out.
+	// Current is the key's entry, if it has one, behind "condition_failed" and behind an incr's or a patch's refusal
+	// of its value. A value above 1 KiB is left out. In a txn it is the stored entry, and not what earlier members
+	// would have written. A batch leaves it out if the reply has no room.
 	Current *Entry `json:"current,omitempty"`
 	// RetryAfter is the seconds until a rate begins anew, behind "rate_limited".
 	RetryAfter int `json:"retry_after,omitempty"`

@@ -14,11 +14,13 @@ import (
 type Grant struct {
 	// Prefix is "" for every key. In a trust rule it is a pattern, which the caller's claims fill.
 	Prefix string `op:"prefix,required,bytes" json:"prefix"`
-	// Access is read or write.
+	// Access is read or write. With read it allows get, check, list, count and query. With write it also allows put,
+	// delete, incr, touch, patch and the purge of a prefix.
 	Access Access `op:"access,required" json:"access"`
 	// History also allows history, changes and a get with a revision, and with write, revert.
 	History bool `op:"history" json:"history,omitempty"`
-	// MaxSize is the most bytes that a new value may have: 4 MiB by default, and up to 1 GiB. It needs write.
+	// MaxSize is the most bytes that any operation may store in a value: 4 MiB by default, and up to 1 GiB. A larger
+	// value gets too_large. It needs write.
 	MaxSize int64 `op:"max_size,notnull,notempty" json:"max_size,omitempty"`
 }
 

@@ -34,10 +34,11 @@ func (*Check) describe() description {
 	return description{reply: keyedView, access: AccessRead}
 }
 
-// Txn runs its members in order, all or none, as if alone. Its reply is a *Results.
+// Txn runs its members in order, all or none, as if alone. Each member sees the earlier ones. If the reply would
+// be too large, it gets too_large and nothing is written. Its reply is a *Results.
 //
-// It may count 50: one for each distinct key, each journal that it writes and an idempotency key,
-// and for a written key two per index, 32 per `each` index and two under a journal.
+// It may count 50: one for each distinct key, each journal that it writes and an idempotency key, and for a
+// written key two per index, 32 per `each` index and two under a journal.
 type Txn struct {
 	Ops            []Member `op:"ops,required" jsonschema:"maxItems=1000"`
 	IdempotencyKey string   `op:"idempotency_key,notempty,notinmember"`
@@ -57,10 +58,13 @@ func (o *Txn) describe() description {
 
 // Batch runs its members independently, in order per key. Its reply is an *Outcomes.
 //
-// A malformed or oversized member refuses the whole request.
+// A malformed or oversized member refuses the whole request, and nothing runs. A member whose result does not fit
+// the reply gets too_large. A member gets unavailable if time runs out before it starts, or if an earlier member
+// on its key has failed with a 5xx, so that both can be sent again in order.
 type Batch struct {
 	Ops []Member `op:"ops,required" jsonschema:"maxItems=1000"`
-	// IdempotencyKey covers each member by its place.
+	// IdempotencyKey covers each member by its place. To retry, send the whole batch again: only the members without
+	// an answer run.
 	IdempotencyKey string `op:"idempotency_key,notempty,notinmember"`
 }
 

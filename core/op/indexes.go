@@ -14,27 +14,34 @@ import (
 
 var indexOps = []Op{&IndexCreate{}, &IndexList{}, &IndexDrop{}}
 
-// IndexCreate declares an index, which maintenance then builds. Its reply is an
-// *Index. The same definition again succeeds, and builds a failed index anew.
+// IndexCreate declares an index, which maintenance then builds. Its reply is an *Index. The same definition again
+// succeeds, and builds a failed index anew. Another definition under the same name gets exists.
+//
+// After an index with Each has failed or been dropped, creating it again gets too_large until maintenance has
+// removed the old one.
 type IndexCreate struct {
 	Name string `op:"name,required" json:"name" schema:"Name"`
-	// Prefix selects the keys whose values are indexed.
+	// Prefix selects the keys whose values are indexed. The default is all keys.
 	Prefix string `op:"prefix,bytes,notnull" json:"prefix"`
-	// Field is a dotted path into the JSON value.
+	// Field is a dotted path into the JSON value, such as "address.city".
 	Field string `op:"field,notnull,choice" json:"field,omitempty" schema:"FieldPath"`
-	// Unique refuses a second record with the same field.
+	// Unique allows only one record for each value, combination of Fields, or array element.
 	Unique bool `op:"unique" json:"unique"`
-	// Clustered keeps a copy of each record in the index, so a query needs no second read.
-	Clustered  bool `op:"clustered" json:"clustered"`
+	// Clustered keeps a copy of each record in the index, so that a query reads nothing else. It suits small records
+	// that are read more often than written. A value in S3 is shared, not copied.
+	Clustered bool `op:"clustered" json:"clustered"`
+	// IgnoreCase compares strings by Unicode's simple case folding: É equals é, but ß does not equal ss, and nothing
+	// is normalized. It does not apply to the groups of a Pattern.
 	IgnoreCase bool `op:"ignore_case" json:"ignore_case"`
-	// Fields, in place of Field, sorts by the first, then the second, and so on.
+	// Fields, in place of Field, is two to four paths. Records sort by the first, then the second, and so on.
 	Fields FieldList `op:"fields,notnull,choice" json:"fields,omitzero"`
-	// Each makes an entry for each of up to 16 distinct elements of the array at Field.
+	// Each indexes every distinct string, number or boolean in the array at Field, up to 16. A single value counts as
+	// an array of one. A query of a range returns a record once for each of its elements in the range.
 	Each bool `op:"each" json:"each,omitempty"`
-	// Escapes makes `\.` in a path a dot in a name, and `\\` a backslash.
+	// Escapes makes `\.` in a path a dot in a name, and `\\` a backslash. Any other backslash is then refused.
 	Escapes bool `op:"escapes" json:"escapes,omitempty"`
-	// Pattern, in place of Prefix, is a prefix with placeholders, such as "t:{tenant}:user:".
-	// Every distinct match is a group, which is indexed apart from the others.
+	// Pattern, in place of Prefix, is a prefix with at least one placeholder, such as "t:{tenant}:user:". Every
+	// distinct match is a group, which is indexed apart from the others.
 	Pattern string `op:"pattern,bytes,notnull,notempty" json:"pattern,omitempty"`
 }
 
@@ -157,6 +164,8 @@ func (*IndexList) describe() description {
 }
 
 // IndexDrop removes an index, and returns it as it was. Its reply is an *Index.
+//
+// Until maintenance takes it out of use, writes may still pay for it, and it counts toward the limit of a txn.
 type IndexDrop struct {
 	Name string `op:"name,required" schema:"Name"`
 }
@@ -187,7 +196,8 @@ const (
 type Index struct {
 	IndexCreate
 	State string `json:"state" jsonschema:"enum=building,enum=ready,enum=failed"`
-	// Error says why a build failed, with the keys at fault.
+	// Error says why a build failed, with the keys at fault. A build stops at the first problem, so there may be more.
+	// A failed index counts toward the limit of indexes until it is dropped or created again.
 	Error string `json:"error,omitempty"`
 }
 
@@ -197,7 +207,8 @@ type Index struct {
 // index which needs that format cannot be imported as a plain index, it must find no field there.
 type listedIndex struct {
 	Index
-	// Paths stands in place of Field or Fields in an index with Escapes or a Pattern.
+	// Paths stands in place of Field or Fields in an index with Escapes or a Pattern. The clients turn it back into
+	// those.
 	Paths []string `json:"paths,omitzero" op:",choice" jsonschema:"minItems=1,maxItems=4"`
 }
 

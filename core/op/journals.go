@@ -7,10 +7,12 @@ import (
 
 var journalOps = []Op{&JournalCreate{}, &JournalList{}, &JournalDrop{}, &JournalErase{}}
 
-// JournalCreate starts recording every change of the keys under a prefix. Its
-// reply is a *Journal. The same definition again succeeds.
+// JournalCreate starts recording every change of the keys under a prefix. Its reply is a *Journal. The same
+// definition again succeeds. Another definition under the same name, or a prefix that overlaps another journal's,
+// gets exists.
 type JournalCreate struct {
-	Name   string `op:"name,required" json:"name" schema:"Name"`
+	Name string `op:"name,required" json:"name" schema:"Name"`
+	// Prefix selects the keys to record. The default is all keys.
 	Prefix string `op:"prefix,bytes,notnull" json:"prefix"`
 	// Keep is how long a change is kept: an hour or more, or "never" for ever. It is 30 days by default.
 	Keep TTL `op:"keep,notnull" json:"keep"`
@@ -45,6 +47,8 @@ func (*JournalList) describe() description {
 }
 
 // JournalDrop removes a journal and all its changes, and returns it as it was. Its reply is a *Journal.
+//
+// On DynamoDB the recording stops after one or two minutes. Maintenance removes the changes afterwards.
 type JournalDrop struct {
 	Name string `op:"name,required" schema:"Name"`
 }

@@ -18,7 +18,8 @@ type Get struct {
 	// MaxAge allows an answer that old, on a get of its own. Over HTTP it is
 	// Cache-Control: max-age, and the JSON form does not have it.
 	MaxAge time.Duration
-	// Revision asks a journal for the entry as it was just after that revision, on a get of its own.
+	// Revision asks a journal for the entry as it was just after that revision, at any size. If there was none, or its
+	// expiry has passed, the answer is not_found. A member of a txn or batch cannot have it.
 	Revision *int64 `op:"revision,notnull,notinmember"`
 	// URLs gives a value above 4 MiB as a url. Without it, such a value gets large_value.
 	URLs bool `op:"urls"`
@@ -42,17 +43,21 @@ func (o *Get) describe() description {
 // Put stores a value, with a new version.
 type Put struct {
 	Key string `op:"key,bytes,required"`
-	// Type is the value's media type.
+	// Type is the value's media type. For a value that is given as JSON other than a string, it is application/json by
+	// default.
 	Type  string `op:"type" jsonschema:"maxLength=256"`
 	Value string `op:"value,bytes,json,required,choice" schema:"JsonValue"`
-	// TTL and Expires exclude each other. With neither, the token's default applies.
+	// TTL and Expires exclude each other. With neither, the token's default applies. Where the token has none, the key
+	// does not expire, even if it had an expiry before.
 	TTL     TTL       `op:"ttl,notnull"`
 	Expires time.Time `op:"expires,notnull"`
-	// Meta is a JSON object. It is stored without its white space.
+	// Meta is a JSON object of the caller's own. It is stored without its white space.
 	Meta           json.RawMessage `op:"meta"`
 	If             Condition       `op:"if,notnull"`
 	IdempotencyKey string          `op:"idempotency_key,notempty,notinmember"`
-	// Upload, in place of Value, is the id of an upload whose bytes have been sent.
+	// Upload, in place of Value, is the id of an upload whose bytes have been sent. The put gets invalid if they are
+	// missing, or have another size or hash than was announced. It may be repeated after condition_failed, or once the
+	// bytes have come. A repeat under an idempotency key must have the same id.
 	Upload string `op:"upload,notnull,notempty,choice"`
 }
 

@@ -12,19 +12,22 @@ var listOps = []Op{&List{}}
 // A listing is not a snapshot: it shows, once and in order, every key that
 // exists throughout it.
 type List struct {
-	// Prefix, Start (included) and End (excluded) each narrow the range.
-	Prefix  string `op:"prefix,bytes,notnull"`
-	Start   string `op:"start,bytes"`
-	End     string `op:"end,bytes"`
-	Reverse bool   `op:"reverse"`
+	// Prefix selects the keys that start with it. Start and End narrow that range.
+	Prefix string `op:"prefix,bytes,notnull"`
+	// Start is the lowest key of the range, and is included, in either direction.
+	Start string `op:"start,bytes"`
+	// End is the first key above the range, and is not included, in either direction.
+	End string `op:"end,bytes"`
+	// Reverse lists in descending order.
+	Reverse bool `op:"reverse"`
 	// Limit is the most entries on a page, 100 by default.
 	Limit int `op:"limit,notempty"`
 	// Cursor is the previous page's.
 	Cursor string `op:"cursor"`
 	// Values asks for the entries' values.
 	Values bool `op:"values"`
-	// Delimiter, if set, leaves out the keys that hold it after the prefix. Each
-	// distinct beginning of them, up to and including it, is among the page's prefixes.
+	// Delimiter, if set, groups the keys that hold it after the prefix into folders. A folder is named up to and
+	// including the delimiter, and appears once among the prefixes. Its keys are skipped without being read.
 	Delimiter string `op:"delimiter,bytes"`
 	// URLs, with Values, gives each value above 4 MiB as a url. Without it, such a value gets large_value.
 	URLs bool `op:"urls"`
@@ -68,7 +71,8 @@ type Page struct {
 	Entries []Entry `json:"entries" jsonschema:"maxItems=1000"`
 	// Cursor asks for the next page. The last page has none.
 	Cursor string `json:"cursor,omitempty"`
-	// Prefixes is the folders of a listing with a delimiter. Each counts as one toward the limit.
+	// Prefixes is the folders of a listing with a delimiter. Each counts as one toward the limit. If one is not UTF-8,
+	// JSON has the whole list in base64.
 	Prefixes []string `json:"prefixes,omitzero" op:",bytes"`
 	// Age is how old the answer to a List with MaxAge is.
 	Age time.Duration `json:"-"`

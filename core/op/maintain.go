@@ -2,7 +2,8 @@ package op
 
 var maintainOps = []Op{&Maintain{}}
 
-// Maintain does one bounded slice of pending work. Its reply is a *Progress.
+// Maintain does one bounded slice of pending work. If three calls in a row make no progress, it fails and says
+// why. Its reply is a *Progress.
 type Maintain struct{}
 
 // Kind implements Op.

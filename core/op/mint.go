@@ -4,13 +4,15 @@ import "cmp"
 
 var mintOps = []Op{&TokenMint{}, &TokenEnd{}}
 
-// TokenMint makes a short-lived token with some of the caller's rights. The caller's token
-// or trust rule must have mint. Its reply is a *Token.
+// TokenMint makes a short-lived token with some of the caller's rights. The caller's token or trust rule must have
+// mint, and asking for more than the caller has gets forbidden. The new token inherits the caller's default_ttl.
+// It cannot mint, and token.list does not show it. Its reply is a *Token.
 type TokenMint struct {
 	// Subject is whom the token is for. Its identity is then the caller's name, a slash and this.
 	// A caller that came by a JWT gives none, and the token keeps its identity.
 	Subject string `op:"subject,notnull,notempty"`
-	// Grants must each lie within one of the caller's.
+	// Grants must each allow no more than one of the caller's does. One without max_size gets the default or the
+	// caller's, whichever is less.
 	Grants *Grants `op:"grants,required"`
 	// TTL is the token's life, up to the caller's mint.
 	TTL TTL `op:"ttl,required"`

@@ -9,6 +9,7 @@
 // which names its reply, the access that it needs, whether it may be sent again, and how a server
 // admits it. Requests are read and written by those tags. From the same source, make generate
 // derives the OpenAPI file, the other clients' wire types and retry tables, and the manual's table.
+// The comments are thus the reference for callers in every language, and give each field's meaning and default.
 //
 //   - The op tag holds a request's name for the field, and then its traits, which field.go explains.
 //   - The json tag holds a reply's name for it. With no omit option, every reply has it.

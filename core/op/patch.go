@@ -15,21 +15,26 @@ import (
 
 var patchOps = []Op{&Patch{}}
 
-// Patch changes part of a value that is a JSON object, atomically. The key keeps
-// its type and meta, and the other members their order and digits. Its reply is that of a Get.
+// Patch changes part of a value that is a JSON object, atomically. Any other value gets not_an_object. The key
+// keeps its type and meta. Fields that do not change keep their order, digits and white space, and new fields go
+// last. Its reply is that of a Get.
 type Patch struct {
 	Key string `op:"key,bytes,required"`
-	// Merge is a JSON merge patch (RFC 7396), and must be an object.
+	// Merge is a JSON merge patch (RFC 7396), and must be an object. In it, null removes a field, an object is merged
+	// into an object, and anything else replaces the field, including an array.
 	Merge json.RawMessage `op:"merge,notnull"`
-	// Add applies after Merge.
+	// Add applies after Merge. A field that is not an integer, even 1.0 or null, gets not_a_number. So does a path
+	// that looks like a mistake: `a.b` where a field is named "a.b", or `l[0]` where "l" is an array, which no path
+	// can reach into. To use such a path all the same, create its field with Merge.
 	Add Additions `op:"add,notnull"`
-	// Upsert starts a missing key as {}, of type application/json.
+	// Upsert starts a missing key as {}, of type application/json, with TTL or the token's default. Without it, a
+	// missing key gets not_found.
 	Upsert bool `op:"upsert"`
-	// TTL, if set, replaces the key's expiry.
+	// TTL, if set, replaces the key's expiry. Otherwise the key keeps its expiry.
 	TTL            TTL       `op:"ttl,notnull"`
 	If             Condition `op:"if,notnull"`
 	IdempotencyKey string    `op:"idempotency_key,notempty,notinmember"`
-	// Escapes makes `\.` in a path of Add a dot in a name, and `\\` a backslash.
+	// Escapes makes `\.` in a path of Add a dot in a name, and `\\` a backslash. Any other backslash is then refused.
 	Escapes bool `op:"escapes"`
 	// Values, if false, leaves the value out of the reply.
 	Values *bool `op:"values"`

@@ -2,14 +2,17 @@ package op
 
 var purgeOps = []Op{&Purge{}}
 
-// Purge deletes the keys under a prefix, or all keys. Its reply is a *Purged.
+// Purge deletes the keys under a prefix, or all keys. It is not atomic, so a key that is written meanwhile may
+// stay. Its reply is a *Purged.
 type Purge struct {
+	// Prefix selects the keys that start with it, and may not be empty.
 	Prefix string `op:"prefix,bytes,notnull,notempty,choice"`
 	// All deletes every key.
 	All bool `op:"all,choice"`
 	// Cursor is the previous reply's.
 	Cursor string `op:"cursor"`
-	// Receipts, given alone, forgets all idempotency keys instead, so that repeats apply again.
+	// Receipts, given alone, forgets all idempotency keys and deletes no keys. Repeated requests and messages then
+	// apply again.
 	Receipts bool `op:"receipts,choice"`
 }
 
@@ -38,6 +41,6 @@ func (o *Purge) describe() description {
 // Purged is the reply to Purge.
 type Purged struct {
 	Deleted int `json:"deleted"`
-	// Cursor is set if keys may remain.
+	// Cursor is set if keys may remain. Repeat the request with it.
 	Cursor string `json:"cursor,omitempty"`
 }

@@ -19,21 +19,26 @@ var queryOps = []Op{&Query{}}
 // In Go a bound is a string, a bool, or a number such as a json.Number, and a list of them a []any.
 type Query struct {
 	Index string `op:"index,required" schema:"Name"`
-	// Eq, Prefix and the pair of Start (included) and End (excluded) exclude each other.
-	// On an index of several fields Eq is a list, with values for the leading ones.
-	// Prefix, or Start and End, may then be given for the next.
+	// Eq selects the records whose field equals it. It excludes Prefix, Start and End, except on an index of several
+	// fields. There it is a list of values for the first fields, and Prefix, or Start and End, apply to the next
+	// field. Without those three, a list of one value may be given as that value.
 	Eq any `op:"eq,bytes,notnull" schema:"Equals"`
-	// Prefix matches the strings that start so.
-	Prefix  *string `op:"prefix,bytes,notnull"`
-	Start   any     `op:"start,bytes" schema:"Bound"`
-	End     any     `op:"end,bytes" schema:"Bound"`
-	Reverse bool    `op:"reverse"`
+	// Prefix selects the strings that start with it. It excludes Start and End.
+	Prefix *string `op:"prefix,bytes,notnull"`
+	// Start is the lowest value of the range, and is included. Without it, the range continues into the lower types.
+	Start any `op:"start,bytes" schema:"Bound"`
+	// End is the first value above the range, and is not included. Without it, the range continues into the higher
+	// types.
+	End any `op:"end,bytes" schema:"Bound"`
+	// Reverse returns the records in descending order.
+	Reverse bool `op:"reverse"`
 	// Limit is the most entries on a page, 100 by default.
 	Limit  int    `op:"limit,notempty"`
 	Cursor string `op:"cursor"`
-	// Count asks for the number of matches, in place of entries.
+	// Count asks for the number of matches, in place of entries. It takes no Limit.
 	Count bool `op:"count"`
-	// Within is the group to read, such as "t:acme:user:". An index by pattern needs it, and no other takes it.
+	// Within is the group to read, such as "t:acme:user:", and must be exactly one group. An index by pattern needs
+	// it, and no other takes it. A cursor works only in its own group.
 	Within string `op:"within,bytes,notnull,notempty"`
 }
 

@@ -6,7 +6,7 @@ var ringOps = []Op{&Ring{}}
 type Ring struct {
 	// Key, if set, asks for its owner.
 	Key string `op:"key,bytes"`
-	// Arcs asks for the arcs.
+	// Arcs asks which node owns which positions of the ring. Positions run from 0 to 2³²−1.
 	Arcs bool `op:"arcs"`
 }
 

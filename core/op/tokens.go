@@ -17,16 +17,18 @@ const (
 	AccessAdmin Access = "admin"
 )
 
-// TokenCreate makes a token, and shows its secret this once. Its reply is a *Token.
+// TokenCreate makes a token, and shows its secret this once. The store keeps only the secret's SHA-256, and the
+// token works at once. Its reply is a *Token.
 type TokenCreate struct {
 	Name string `op:"name,required" schema:"Name"`
-	// Access, with Prefix, makes one grant that has History. Give either this or Grants.
+	// Access, with Prefix, is short for one grant with history. With admin, it makes an admin. Give either this or
+	// Grants.
 	Access Access `op:"access,notnull,choice"`
 	// Prefix, if set, is what every key that the token reaches starts with. An admin cannot have one.
 	Prefix string `op:"prefix,bytes,notnull"`
 	// TTL is the token's own life.
 	TTL TTL `op:"ttl,notnull"`
-	// DefaultTTL is for the token's writes that set no expiry.
+	// DefaultTTL is the expiry for the token's puts that set none, and for the keys that its incr or patch creates.
 	DefaultTTL TTL `op:"default_ttl,notnull"`
 	// Grants take the place of Access and Prefix.
 	Grants *Grants `op:"grants,notnull,choice"`
@@ -84,11 +86,12 @@ func (*TokenList) describe() description {
 	return description{reply: Tokens{}, access: AccessAdmin}
 }
 
-// TokenRotate gives a token a new secret. Its name, scope, expiry and receipts
-// stay. Its reply is a *Token.
+// TokenRotate gives a token a new secret. Its name, grants, expiry and idempotency keys stay. Its reply is a
+// *Token.
 type TokenRotate struct {
 	Name string `op:"name,required" schema:"Name"`
-	// Grace is how long the old secret still works: an hour by default, and it may be 0. The next rotation ends it.
+	// Grace is how long the old secret still works, and may be 0. The default is the token's mint, or else an hour.
+	// The next rotation ends it.
 	Grace *time.Duration `op:"grace,notnull"`
 }
 

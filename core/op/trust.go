@@ -12,19 +12,25 @@ var trustOps = []Op{&TrustCreate{}, &TrustList{}, &TrustDrop{}}
 // TrustCreate makes a rule that lets in the JWTs of an issuer, or requests with no token.
 // The same rule again succeeds. Its reply is a *TrustRule.
 type TrustCreate struct {
-	// Name is apart from those of other rules and of tokens. A caller's identity is this, a slash and its sub.
+	// Name must differ from those of other rules and of tokens. A caller's identity is this, a slash and its sub.
 	Name string `op:"name,required" json:"name" schema:"Name"`
 	// Issuer must equal a JWT's iss.
 	Issuer string `op:"issuer,notnull,notempty" json:"issuer,omitempty"`
-	// Claims must all match. They pin the audience, and also whom the rule is for, unless it is for any subject.
+	// Claims must all match. They must include aud, azp or client_id. Without AnySubject, they must also include a
+	// claim that tells callers apart, which iss, typ, token_use and scope do not. For GitHub Actions they must include
+	// sub, repository_id or repository_owner_id, and for gitlab.com sub, project_id or namespace_id.
 	Claims Claims `op:"claims,notnull" json:"claims,omitempty"`
-	// AnySubject says that every subject of the issuer is meant.
+	// AnySubject confirms that every user of the issuer is to be let in.
 	AnySubject bool `op:"any_subject" json:"any_subject,omitempty"`
-	// JWKS is the issuer's public keys, as a JSON Web Key Set. Without it they come from its discovery document.
+	// JWKS is the issuer's public keys, as a JSON Web Key Set. Without it they are fetched by way of its discovery
+	// document, and the request fails with the cause if they cannot be. Each address must be https, or http on
+	// loopback, and answer within 3 seconds with no redirect.
 	JWKS json.RawMessage `op:"jwks,notnull" json:"jwks,omitempty"`
-	// Public, in place of an issuer, lets requests with no token get and list.
+	// Public, in place of an issuer, lets requests with no token get and list. Its Grants have read access, with no
+	// history, no placeholder and no empty prefix.
 	Public bool `op:"public" json:"public,omitempty"`
-	// Grants have patterns for prefixes, such as "user:{sub}:", which string claims fill.
+	// Grants have patterns for prefixes, such as "user:{sub}:", which string claims fill. A pattern must not begin
+	// with a placeholder.
 	Grants *Grants `op:"grants,required" json:"grants"`
 	// Mint lets its callers mint tokens, and is the longest life that they may give one.
 	Mint TTL `op:"mint,notnull,seconds" json:"mint,omitempty"`

@@ -8,8 +8,11 @@ import (
 
 var uploadOps = []Op{&Upload{}}
 
-// Upload begins a put of a large value, which is one above 4 MiB. Its bytes then go by PUT to a signed
-// URL, and a put with the upload's id commits them. Its reply is an *UploadTarget.
+// Upload begins a put of a large value, which is one above 4 MiB. Its bytes then go by PUT to a signed URL, and a
+// put with the upload's id commits them. Its reply is an *UploadTarget.
+//
+// At the limit of unfinished uploads, a new one replaces the oldest if that is over an hour old. Otherwise it gets
+// rate_limited.
 type Upload struct {
 	Key string `op:"key,bytes,required"`
 	// Size is the value's exact length in bytes.

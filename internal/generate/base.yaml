@@ -164,7 +164,7 @@ paths:
     head: {operationId: headKeys, tags: [keys], summary: "As GET, without the body", responses: *headResponses}
 
   /_/terraform/state/{key}:
-    description: The `address` of the `http` backend of Terraform and OpenTofu. The state is the ordinary key, which may not end in `.lock`.
+    description: The `address` of the `http` backend of Terraform and OpenTofu. The state is the ordinary key, which may not end in `.lock`. A token's `default_ttl` does not apply.
     parameters: [$ref: "#/components/parameters/Key"]
     get:
       operationId: readState
@@ -182,7 +182,7 @@ paths:
       summary: Write a state, if the lock allows it
       parameters: &stateParameters
         - {name: ID, in: query, description: "The ID of the lock, which must be held. Without it there must be no lock.", schema: {type: string}}
-        - {name: Content-MD5, in: header, description: "The body's MD5 in base64, which is checked.", schema: {type: string}}
+        - {name: Content-MD5, in: header, description: "The body's MD5 in base64, which is checked. A mismatch gets 400.", schema: {type: string}}
       requestBody: *putBody
       responses: &stateResponses
         "200":
@@ -241,6 +241,7 @@ paths:
       operationId: readHealth
       tags: [server]
       summary: Say that the server is up
+      description: It stays 200 during an outage of the store, and is 500 if the store's format is too new.
       security: []
       responses:
         "200":
@@ -326,7 +327,7 @@ components:
     Revision: {name: revision, in: query, description: "Read the entry as it was just after this revision of its journal.", schema: {$ref: "#/components/schemas/Revision"}}
     TTL: {name: ttl, in: query, description: "Seconds, a duration such as `15m` or `7d`, `never` or `keep`.", schema: {type: string}}
     Expires: {name: expires, in: query, schema: {$ref: "#/components/schemas/Time"}}
-    Fields: {name: KV-Fields, in: header, description: "The JSON of the whole put with an empty value, in base64url. It replaces ttl, expires, Content-Type, KV-Meta and the conditions.", schema: {type: string}}
+    Fields: {name: KV-Fields, in: header, description: "The JSON of the whole put with an empty value, in base64url. It replaces ttl, expires, Content-Type, KV-Meta and the conditions, so the body can go as application/octet-stream and be stored under another type.", schema: {type: string}}
     Meta: {name: KV-Meta, in: header, description: A JSON object of up to 1 KiB., schema: {type: string}}
     CacheControl: {name: Cache-Control, in: header, description: "`max-age=N` allows an answer up to N seconds old.", schema: {type: string}}
     IfMatch: {name: If-Match, in: header, description: "ETags, or `*` for any version.", schema: {type: string}}
@@ -339,17 +340,17 @@ components:
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
   schemas:
-    Time: {type: string, format: date-time}
+    Time: {type: string, format: date-time, description: A time in RFC 3339.}
     Bytes: {type: string, format: binary}
     Base64: {type: string, pattern: "^[A-Za-z0-9+/_-]*={0,2}$", description: "Input takes either alphabet, padded or not."}
-    Version: {type: string, minLength: 1, description: "Opaque, and never used again."}
-    Name: {type: string, pattern: "^[A-Za-z0-9._:-]{1,64}$"}
-    Limit: {type: integer, minimum: 1, maximum: 1000}
-    Cursor: {type: string, description: "Opaque. A reply has one unless it reached the end; send it back with the same fields."}
-    Revision: {type: integer, format: int64, minimum: 0, description: Rises by one with each commit under a journal.}
-    JsonObject: {type: object, additionalProperties: {}}
+    Version: {type: string, minLength: 1, description: "An opaque string, which is never used again."}
+    Name: {type: string, pattern: "^[A-Za-z0-9._:-]{1,64}$", description: "1 to 64 of `A-Z a-z 0-9 . _ : -`."}
+    Limit: {type: integer, minimum: 1, maximum: 1000, description: A whole number from 1 to 1000.}
+    Cursor: {type: string, description: "An opaque string. A reply has one unless it reached the end; send it back with the same fields. One that is damaged, or from another operation or direction, gets 400."}
+    Revision: {type: integer, format: int64, minimum: 0, description: A whole number that rises by one with each commit under a journal.}
+    JsonObject: {type: object, additionalProperties: {}, description: Any JSON object.}
     JsonValue:
-      description: A string, or any other JSON but null, which is stored as its text.
+      description: A string, or any other JSON but null, which is stored as its text with its digits unchanged.
       oneOf: [{type: string}, {type: number}, {type: boolean}, {type: array, items: {}}, {$ref: "#/components/schemas/JsonObject"}]
     Duration:
       description: Seconds, or a duration such as `15m` or `7d`.
@@ -372,24 +373,25 @@ components:
         or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are
         separate for each identity.
     Additions:
-      description: Dotted paths, and what to add to each. A missing field counts from 0.
+      description: An object of dotted paths, each with a 64-bit integer to add. A missing field counts from 0.
       type: object
       additionalProperties: {type: integer, format: int64}
-    Access: {type: string, enum: [read, write, admin], description: Each includes the one before.}
+    Access: {type: string, enum: [read, write, admin], description: "`read`, `write` or `admin`. Each includes the one before."}
     Claims:
-      description: Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one.
+      description: Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one. A claim that is an array matches by any element.
       type: object
       additionalProperties:
         oneOf: [{type: string}, {type: array, minItems: 1, items: {type: string}}]
     FieldPath: {type: string, minLength: 1, maxLength: 256, description: A dotted path into the JSON value.}
-    FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}}
+    FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}, description: A list of two to four dotted paths.}
     Bound:
       description: A field's value, of up to 256 bytes. The order is false, true, numbers, strings.
       oneOf: [{type: boolean}, {type: number}, {type: string}]
     Equals:
+      description: A field's value, or a list of up to four.
       oneOf: [{$ref: "#/components/schemas/Bound"}, {type: array, maxItems: 4, items: {$ref: "#/components/schemas/Bound"}}]
     Outcome:
-      description: A batch member's result or its error.
+      description: A batch member's Result under `data`, or its Error.
       oneOf: [{$ref: "#/components/schemas/ResultReply"}, {$ref: "#/components/schemas/Error"}]
     MaybeValue:
       description: A value above 1 KiB is left out of a repeated answer.

@@ -36,7 +36,8 @@ func generate(folder string) error {
 	operations := op.Operations()
 	openAPI, openAPIErr := openAPIFile(operations, comments)
 	types, typesErr := typesFile(operations, comments)
-	if err := errors.Join(openAPIErr, typesErr); err != nil {
+	reference, referenceErr := referencePage(operations, comments)
+	if err := errors.Join(openAPIErr, typesErr, referenceErr); err != nil {
 		return err
 	}
 	for path, content := range map[string]string{
@@ -46,7 +47,7 @@ func generate(folder string) error {
 		"client/python/src/ringkv/_generated/operations.py": pythonOperations(operations),
 		"client/python/src/ringkv/_generated/__init__.py":   "# " + notice + "\n",
 		"internal/httpapi/ui/effects.js":                    consoleEffects(operations),
-		"docs/reference/operation-table.md":                 referenceTable(operations, comments),
+		"docs/reference/operation-table.md":                 reference,
 	} {
 		path = filepath.Join(folder, path)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {

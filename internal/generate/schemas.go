@@ -124,7 +124,7 @@ func codesAndStatuses() string {
 // add makes a shape's schema, unless that name has one.
 func (s *schemaSet) add(name string, shape op.Shape, inRequest bool, description string) {
 	if earlier, taken := s.shapes[name]; taken {
-		if fieldList(earlier) != fieldList(shape) {
+		if !slices.EqualFunc(earlier.Fields, shape.Fields, lookAlike) {
 			s.fail("%s and %s differ, but share the schema %s; give one another name in names.go", earlier.Type, shape.Type, name)
 		}
 		return
@@ -137,6 +137,8 @@ func (s *schemaSet) add(name string, shape op.Shape, inRequest bool, description
 	object.Description = description
 	s.schemas[name] = object
 }
+
+func lookAlike(a, b op.Field) bool { return markedName(a) == markedName(b) }
 
 func (s *schemaSet) fail(format string, args ...any) {
 	s.err = errors.Join(s.err, fmt.Errorf(format, args...))
