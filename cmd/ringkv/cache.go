@@ -27,9 +27,19 @@ func (a *app) cacheCommand() *cobra.Command {
 	ca := &cacher{app: a}
 	cmd := &cobra.Command{
 		Use: "cache -- COMMAND [ARGUMENT...]", Short: "Run a build with the store as its remote cache",
-		Long: `Run a command with the store as the remote cache of Turborepo, Nx and ccache, and exit with its code.
-Bazel, Gradle and other tools that use plain GET and PUT find the cache's URL in KV_CACHE_URL.
-A store that fails gives misses and one warning, and never fails the build.`,
+		Long: `Run a command with the store as the remote cache of its build tools. ringkv passes signals on to the
+command, and exits with its code. It adds 127.0.0.1 to NO_PROXY, and sets these variables:
+
+  Tool        Keys, after --prefix   Variables
+  Turborepo   turbo:HASH             TURBO_API, TURBO_TOKEN, TURBO_TEAM
+  Nx          nx:HASH                NX_SELF_HOSTED_REMOTE_CACHE_SERVER,
+                                     NX_SELF_HOSTED_REMOTE_CACHE_ACCESS_TOKEN
+  ccache      files:PATH             CCACHE_REMOTE_STORAGE
+  Others      files:PATH             KV_CACHE_URL, for plain GET, HEAD and PUT, as in Bazel and Gradle
+
+A store that fails gives misses and one warning, and never fails the build. A request that times out
+is retried once, and then the build goes without the store for a minute. Raise --timeout if your
+connection needs longer than that time-out to send 4 MiB.`,
 		Example: `  ringkv cache -- npx turbo run build
   ringkv cache --prefix cache:shop: --ttl 30d -- npx nx run-many -t test
   ringkv cache -- make CC='ccache cc'`,

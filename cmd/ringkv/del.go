@@ -16,6 +16,10 @@ func (a *app) delCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "del (KEY | --prefix PREFIX | --all | --receipts)", Short: "Delete a key, or all keys under a prefix",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
+		Long: `Delete a key. That prints nothing, and succeeds even if the key did not exist.
+
+With --prefix, --all or --receipts, it asks first, and then prints how many it deleted.
+Without a terminal to ask on, these need --yes.`,
 		Example: `  ringkv del greeting
   ringkv del --prefix cache:
   ringkv del --prefix cache: --yes`,

@@ -28,7 +28,10 @@ func (a *app) exportCommand() *cobra.Command {
 		Use:   "export",
 		Short: "Write entries to stdout, in a form that import restores",
 		Long: `Write entries to stdout in the order of their keys, with their expiry, type and meta.
-An export is not a snapshot: it holds each key that exists throughout it.`,
+An export is not a snapshot: it holds each key that exists throughout it.
+
+If the store is busy, it waits up to a minute for each page. A CSV export stops with exit code 4
+at a value above 4 MiB.`,
 		Example: `  ringkv export --definitions | gzip > all.jsonl.gz
   ringkv export --prefix users: --format csv > users.csv
   ringkv export | ringkv import --url http://127.0.0.1:9000`,

@@ -82,6 +82,7 @@ func warnOfDate(cmd *cobra.Command) {
 type fields map[string]string
 
 // fill sets o from the arguments and the field flags, by the rules that the server reads them by.
+// It refuses a field flag that is given but empty.
 func fill(cmd *cobra.Command, o op.Op, arguments fields) (err error) {
 	query := map[string][]string{}
 	set := func(name, text string) {

@@ -17,7 +17,10 @@ func (a *app) getCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "get KEY", Short: "Write a key's value", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeKey(),
 		Long: `Write a key's value, of any size: the exact bytes, with no line break added.
-Only on a terminal, and unless --raw, control characters are shown as escapes.`,
+If it fails midway, it has written only a part, so check the exit code.
+
+On a terminal, it shows control characters as escapes and refuses a value above 4 MiB, unless you
+give --raw. With --json, it holds the value in memory and refuses one above 64 MiB.`,
 		Example: `  ringkv get greeting
   ringkv get photos/cat.jpg > cat.jpg
   ringkv get greeting --json

@@ -34,6 +34,8 @@ func keyOrPrefix(cmd *cobra.Command, args []string) (fields, error) {
 	return fields{}, nil
 }
 
+const pointHelp = `A point is a revision (41), a time (2030-01-31T12:00:00Z), or an age by this machine's clock (10m, 2d).`
+
 // addPoint turns a flag that names a place in a journal into the field of that name.
 func (f fields) addPoint(cmd *cobra.Command, name string) error {
 	flag := cmd.Flag(name)
@@ -56,6 +58,9 @@ func (f fields) addPoint(cmd *cobra.Command, name string) error {
 	return err
 }
 
+const changeListingHelp = `--diff compares text by line and JSON by field, and names any change of expiry, type or meta.
+Of values above 4 MiB it gives only the sizes. With --json, each line is a change.`
+
 // A changeListing is how history and watch show changes.
 type changeListing struct {
 	limit        decimal
@@ -64,7 +69,7 @@ type changeListing struct {
 
 func (l *changeListing) addFlags(cmd *cobra.Command) {
 	cmd.Flags().VarP(&l.limit, "limit", "n", "stop after this many changes (default all)")
-	cmd.Flags().BoolVar(&l.values, "values", false, "also show each new value of up to 32 KiB")
+	cmd.Flags().BoolVar(&l.values, "values", false, "also show each new value")
 	cmd.Flags().BoolVar(&l.diff, "diff", false, "show how each change altered the value")
 	cmd.MarkFlagsMutuallyExclusive("values", "diff")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -114,7 +119,10 @@ func (a *app) historyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "history (KEY | --prefix PREFIX | --all)", Short: "Show who changed a key and when, newest first",
 		Long: `Show revision, time, author, kind and key of each change, newest first.
-The keys must lie inside one journal; ringkv journal create makes one.`,
+The keys must lie inside one journal; ringkv journal create makes one.
+--values leaves out the values above 32 KiB.
+
+` + changeListingHelp,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
 		Example: `  ringkv history flags:beta --diff
   ringkv history --prefix flags: --limit 20 --values`,

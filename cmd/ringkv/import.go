@@ -34,9 +34,26 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import [FILE]",
 		Short: "Store the records of an export, another store's dump, a table or a .env file",
-		Long: `Store the records of FILE, or of stdin if it is - or left out. The format, and gzip, are told
-by the content. A bad record is named by its line and the rest go on. An import that was
-interrupted can be run again.`,
+		Long: `Store the records of FILE, or of stdin if it is - or left out. The format, and gzip, are recognized
+by the content. It overwrites existing keys, unless you give --if-absent.
+
+It ends by printing its counts, even if it was interrupted. With --json they are
+{"stored":998,"skipped":0,"refused":2}. A record that has expired is skipped. A bad record is
+refused and named by its line. The others are still stored, and the exit code is 4.
+
+The names in --key, --value and --expires match in any case, except in json and dynamodb. If none
+of the first 1,000 records has a field that you named, nothing is stored. Without --key or --value,
+a record with an unknown field is refused, because that could be an expiry or an encoding.
+In csv, tsv and json, a field named ttl or expires gives the expiry, unless you give --expires or
+--key stores the whole record.
+
+If the store is busy, records are sent again, for up to a minute without progress. Under
+--if-absent, such a record may count as skipped, and a repeated key may miss its last value.
+If the store fails in another way, the import stops with exit code 1. The records in flight are
+then not counted, though some may be stored. You can run the import again.
+
+Ctrl-C waits for the requests in flight, and a second Ctrl-C ends the import at once.
+Values above 4 MiB pass one at a time through a temporary file, under TMPDIR.`,
 		Example: `  ringkv import all.jsonl.gz
   consul kv export | ringkv import --prefix config: --if-absent
   ringkv export --prefix cfg:staging: | ringkv import --strip-prefix cfg:staging: --prefix cfg:prod:
@@ -64,10 +81,10 @@ interrupted can be run again.`,
 	flags.StringVar(&im.reading.Format, "format", "", "the file's format, where its content misleads: "+strings.Join(importfile.Names(), ", "))
 	flags.StringVar(&im.reading.Key, "key", "", "the column or field that holds the key; the values of several, as in shelf,slot, are joined by a colon")
 	flags.StringVar(&im.reading.Value, "value", "", "the column or field that holds the value; without it, --key stores each record as a JSON object")
-	flags.StringVar(&im.reading.Expires, "expires", "", "the column or field that holds the expiry")
+	flags.StringVar(&im.reading.Expires, "expires", "", "the column or field that holds the expiry, as seconds since 1970 or an RFC 3339 time with its zone; 0 and -1 mean none")
 	flags.StringVar(&im.job.Prefix, "prefix", "", "put this before each key")
 	flags.StringVar(&im.job.StripPrefix, "strip-prefix", "", "take this off each key, before --prefix is added, and refuse a key that lacks it")
-	flags.BoolVar(&im.job.IfAbsent, "if-absent", false, "skip the keys that the store already has")
+	flags.BoolVar(&im.job.IfAbsent, "if-absent", false, "skip the keys that the store already has; each record then costs a conditional write")
 	flags.BoolVar(&im.dryRun, "dry-run", false, "check the file and call no store; with --json, print each record as export would")
 	// It fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(importfile.Names(), cobra.ShellCompDirectiveNoFileComp))

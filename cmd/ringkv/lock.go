@@ -24,8 +24,18 @@ func (a *app) lockCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "lock KEY -- COMMAND [ARGUMENT...]", Short: "Run a command while holding a lock", ValidArgsFunction: a.completeKey(),
 		Long: `Wait for a lock, run a command while renewing it, and exit with the command's code.
-If the lock is lost, the command is stopped before the lease ends, and the exit code is 1.
-The command finds the lock's fencing number in KV_LOCK_FENCE and its version in KV_LOCK_VERSION.`,
+If --wait runs out first, the exit code is 4. The command finds the lock's fencing number in
+KV_LOCK_FENCE, and its version in KV_LOCK_VERSION.
+
+If the lock cannot be renewed, the command gets SIGTERM when a fifth of --ttl is left, and SIGKILL
+when a tenth is left. The exit code is then 1. If the lock's key is deleted or overwritten, the
+command is stopped in the same way at the next renewal.
+
+ringkv passes on SIGINT, SIGTERM, SIGHUP and SIGQUIT, and holds the lock until the command ends.
+Signals also reach the command's children, unless stdin is a terminal.
+
+Ctrl-Z in a terminal suspends both programs, so the lock may expire. It also expires if ringkv is
+killed. Linux then kills the command too, but not the command's children.`,
 		Example: `  ringkv lock locks:migrate -- ./migrate.sh
   ringkv lock locks:nightly --wait 0 --ttl 1m -- make report`,
 		Args: func(cmd *cobra.Command, args []string) error {

@@ -104,6 +104,11 @@ func (a *app) lsCommand() *cobra.Command {
 	var l listing
 	cmd := &cobra.Command{
 		Use: "ls [PREFIX]", Short: "List keys in byte order", Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
+		Long: `List all the keys under a prefix in byte order, one on each line.
+
+A key or value is quoted and escaped if it has control characters, is not UTF-8, or starts with a
+quote. With --json, each line is an entry, or {"prefix":...} for a folder.
+--values holds one value at a time in memory, and refuses one above 64 MiB.`,
 		Example: `  ringkv ls users:
   ringkv ls log: --reverse --limit 10 --values
   ringkv ls photos/ --delimiter /

@@ -18,6 +18,11 @@ func (a *app) putCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "put KEY [VALUE]", Short: "Store a value from an argument, a file or stdin, and print its version",
 		Args: cobra.RangeArgs(1, 2), ValidArgsFunction: a.completeKey(),
+		Long: `Store a value, and print its version. With neither VALUE nor --file, it reads stdin.
+To store an empty value, write "".
+
+A value above 4 MiB that comes from a pipe is first copied to a temporary file, under TMPDIR.
+A second put of such a value with the same --idempotency-key is refused.`,
 		Example: `  ringkv put greeting 'hello world' --ttl 15m
   ringkv put photos/cat.jpg --file cat.jpg --type image/jpeg
   date | ringkv put started --if absent`,

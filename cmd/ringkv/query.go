@@ -17,9 +17,12 @@ func (a *app) queryCommand() *cobra.Command {
 	var equals []equality
 	cmd := &cobra.Command{
 		Use: "query INDEX", Short: "Find records by an indexed field", Args: cobra.ExactArgs(1), ValidArgsFunction: a.completeIndex(),
-		Long: `Find records by an indexed field, in the field's order.
-A bound that reads as a JSON number, true or false is taken as one, unless --strings.
-On an index of several fields, each --eq fixes the next one, and the other bounds apply to the one after.`,
+		Long: `Find records by an indexed field, and print each key and value in the field's order.
+With --json, each line is an entry.
+
+A bound such as 42 is read as a number, and true or false as a boolean. For strings that look like
+these, give --strings or --eq-string. On an index of several fields, repeat --eq for the leading
+fields. The other bounds then apply to the next field.`,
 		Example: `  ringkv query by-email --eq ada@example.com
   ringkv query by-age --start 18 --end 65
   ringkv query by-zip --eq 90210 --strings

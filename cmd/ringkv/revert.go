@@ -22,7 +22,13 @@ func (a *app) revertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "revert (KEY | --prefix PREFIX | --all) [--to POINT]", Short: "Undo a key's last change, or bring keys back to an earlier point",
 		Long: `Give keys the value, type, meta and expiry that they had at a point in their journal, and print them.
-A key that did not exist then is deleted. A revert is a change like any other, so it can be undone.`,
+A key that did not exist then is deleted. A revert is a change like any other, so it can be undone.
+
+With --prefix or --all, it asks first. Without a terminal to ask on, these need --yes. It also
+reverts the keys that others write while it waits for your answer. If it cannot revert some keys,
+it names them and exits with 4.
+
+` + pointHelp,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
 		Example: `  ringkv revert flags:beta
   ringkv revert flags:beta --to 41

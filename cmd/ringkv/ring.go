@@ -18,6 +18,11 @@ func (a *app) ringCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "ring [KEY]", Short: "Show each node's share of the keys, and who owns KEY",
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
+		Long: `Show each node's share of the keys, and who owns KEY.
+
+With --json, --follow writes the ring each time that it changes, and --preview writes
+{"from":[...],"to":[...],"moved":0.25}. Each node there has a "name" and a "share".
+If you give a KEY, "owner" is its future owner.`,
 		Example: `  ringkv ring
   ringkv ring users:ada
   ringkv ring --preview node-a,node-b,node-c,node-d

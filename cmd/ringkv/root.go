@@ -14,6 +14,9 @@ func (a *app) rootCommand() *cobra.Command {
 		Use: "ringkv", Short: "A serverless key-value store", Version: buildinfo.Name(),
 		Long: `A serverless key-value store.
 
+Write -- before a key or a value that starts with a dash, after all flags.
+The file that KV_TOKEN_FILE names is read again before a JWT expires, and after a 401.
+
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 missing, 4 refused.`,
 		Example: `  ringkv serve &
   ringkv put greeting 'hello world'

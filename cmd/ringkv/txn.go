@@ -17,7 +17,9 @@ func (a *app) txnCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "txn [FILE]", Short: "Run several operations, all or none", Args: cobra.MaximumNArgs(1),
 		Long: `Run several operations, all or none, from a file or stdin.
-The input is a JSON array of operations, one operation per line, or {"ops":[...]}.`,
+The input is a JSON array of operations, one operation per line, or {"ops":[...]}.
+
+For each operation it prints a line: its name, its key, ok or missing, and any value.`,
 		Example: `  ringkv txn transfer.json
   echo '[{"op":"incr","key":"ada","by":-5,"min":0},{"op":"incr","key":"bob","by":5}]' | ringkv txn`,
 		RunE: a.connected(func(cmd *cobra.Command, c *client.Client, args []string) error {

@@ -13,6 +13,8 @@ func (a *app) versionCommand() *cobra.Command {
 	var server bool
 	cmd := &cobra.Command{
 		Use: "version", Short: "Print this program's version", Args: cobra.NoArgs,
+		Long: `Print this program's version.
+With --json it writes {"version":...}, and --server adds the store's health reply as "server".`,
 		Example: `  ringkv version
   ringkv version --server`,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -19,10 +19,17 @@ func (a *app) watchCommand() *cobra.Command {
 	var l changeListing
 	cmd := &cobra.Command{
 		Use: "watch [PREFIX]", Short: "Show each change under a prefix as it happens",
-		Long: `Show revision, time, author, kind and key of each change as it happens, until interrupted.
-It misses none through an outage. The prefix must lie inside one journal.
+		Long: `Show revision, time, author, kind and key of each change as it happens.
+The prefix must lie inside one journal.
+--values and --diff hold values in memory, and refuse one above 64 MiB.
 
-With --json, the last change of each page has a "cursor". Give that to --cursor to go on after it.`,
+It continues after an outage, and misses nothing. It exits with 0 when you interrupt it, and with 4
+if the journal no longer has the changes that it needs.
+
+` + changeListingHelp + `
+The last change of each page then has a "cursor". Give that to --cursor to continue after it.
+
+` + pointHelp,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeKey(),
 		Example: `  ringkv watch flags: --values
   ringkv watch flags: --after 10m --diff

@@ -22,7 +22,9 @@ var (
 )
 
 // openSettings reads NAME=value as the dotenv libraries of Node and Python both do, with no
-// expansion of variables. A message never shows a line, which may be a secret.
+// expansion of variables. If they differ on any setting, nothing is stored. It departs from them in
+// that a name may hold a slash, a backslash in single quotes is always text, and a valid JSON string
+// takes JSON's escapes. A message never shows a line, which may be a secret.
 func openSettings(head []byte, m *mapping) (finder, error) {
 	if m.options.namesFields() {
 		return nil, errors.New("a .env file has no fields for --key, --value or --expires to name")

@@ -114,7 +114,8 @@ func encodedValue(r *record) {
 	r.markBase64("value")
 }
 
-// adjustItem drops a TTL that DynamoDB ignores for being over five years ago.
+// adjustItem drops a TTL that DynamoDB ignores for being over five years ago. A CSV file does not show
+// that it came from DynamoDB, so there such a record counts as expired.
 func adjustItem(m *mapping, r *record) {
 	if f := r.get(m.expires); f != nil {
 		if seconds, err := strconv.ParseFloat(string(f.raw), 64); err == nil && seconds < float64(m.options.Now.AddDate(-5, 0, 0).Unix()) {

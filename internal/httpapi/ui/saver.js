@@ -85,7 +85,7 @@ export class Saver {
    */
   async #lookFirst({ key, draft, seen }) {
     const { value } = draft;
-    // A touch keeps the version, so no condition notices it.
+    // A touch keeps the version, so no condition notices it. One that comes between this read and the write is lost.
     const replacesExpiry = seen !== undefined && draft.ttl !== "keep";
     const checksVersion = isLarge(value) && !(value.file && this.#uploader.idOf(key, value.file));
     if (!replacesExpiry && !checksVersion) return undefined;
