@@ -28,7 +28,8 @@ func (a *app) cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "cache -- COMMAND [ARGUMENT...]", Short: "Run a build with the store as its remote cache",
 		Long: `Run a command with the store as the remote cache of its build tools. ringkv passes signals on to the
-command, and exits with its code. It adds 127.0.0.1 to NO_PROXY, and sets these variables:
+command, and exits with its code. It serves the cache on 127.0.0.1 under a random secret, adds that
+address to NO_PROXY, and sets these variables:
 
   Tool        Keys, after --prefix   Variables
   Turborepo   turbo:HASH             TURBO_API, TURBO_TOKEN, TURBO_TEAM
@@ -37,9 +38,9 @@ command, and exits with its code. It adds 127.0.0.1 to NO_PROXY, and sets these 
   ccache      files:PATH             CCACHE_REMOTE_STORAGE
   Others      files:PATH             KV_CACHE_URL, for plain GET, HEAD and PUT, as in Bazel and Gradle
 
-A store that fails gives misses and one warning, and never fails the build. A request that times out
-is retried once, and then the build goes without the store for a minute. Raise --timeout if your
-connection needs longer than that time-out to send 4 MiB.`,
+A store that fails gives misses and one warning, and never fails the build. A read that times out
+is retried once. If the store does not answer, the build goes without it for a minute.
+On a slow connection, raise --timeout, so that 4 MiB can be sent in that time.`,
 		Example: `  ringkv cache -- npx turbo run build
   ringkv cache --prefix cache:shop: --ttl 30d -- npx nx run-many -t test
   ringkv cache -- make CC='ccache cc'`,

@@ -19,7 +19,8 @@ func (a *app) delCommand() *cobra.Command {
 		Long: `Delete a key. That prints nothing, and succeeds even if the key did not exist.
 
 With --prefix, --all or --receipts, it asks first, and then prints how many it deleted.
-Without a terminal to ask on, these need --yes.`,
+Without a terminal to ask on, these need --yes.
+An empty --prefix is refused, so an unset shell variable cannot delete every key.`,
 		Example: `  ringkv del greeting
   ringkv del --prefix cache:
   ringkv del --prefix cache: --yes`,

@@ -40,12 +40,13 @@ by the content. It overwrites existing keys, unless you give --if-absent.
 It ends by printing its counts, even if it was interrupted. With --json they are
 {"stored":998,"skipped":0,"refused":2}. A record that has expired is skipped. A bad record is
 refused and named by its line. The others are still stored, and the exit code is 4.
+But if a line of a .env file cannot be read, nothing is stored.
 
 The names in --key, --value and --expires match in any case, except in json and dynamodb. If none
 of the first 1,000 records has a field that you named, nothing is stored. Without --key or --value,
 a record with an unknown field is refused, because that could be an expiry or an encoding.
-In csv, tsv and json, a field named ttl or expires gives the expiry, unless you give --expires or
---key stores the whole record.
+In csv, tsv and json, a field named ttl or expires gives the expiry. It does not if you give
+--expires, or if you give --key without --value.
 
 If the store is busy, records are sent again, for up to a minute without progress. Under
 --if-absent, such a record may count as skipped, and a repeated key may miss its last value.

@@ -14,8 +14,8 @@ export class RingKV extends AccessOperations {
   /**
    * Admits `max` calls in each window, which the first of them opens. It is one request.
    *
-   * If a put or a plain incr has left the counter with no expiry, or with too late a one, a second request gives it a
-   * window from now.
+   * If a put or a plain incr has left the counter with no expiry, or with one beyond the window, a second request
+   * starts a new window.
    */
   limit(key: Key, options: LimitOptions): Promise<Allowance> {
     return limit(this, key, options);
