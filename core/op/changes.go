@@ -62,7 +62,7 @@ type Changes struct {
 	Limit int `op:"limit,notempty"`
 	// Values asks for the values of up to 32 KiB.
 	Values bool `op:"values"`
-	// Wait, up to 25 s, lets a server hold an empty reply until there is a change. A Lambda does not.
+	// Wait is how long a server may hold an empty reply until there is a change. A Lambda ignores it.
 	Wait time.Duration `op:"wait"`
 }
 

@@ -19,8 +19,8 @@ type Grant struct {
 	Access Access `op:"access,required" json:"access"`
 	// History also allows history, changes and a get with a revision, and with write, revert.
 	History bool `op:"history" json:"history,omitempty"`
-	// MaxSize is the most bytes that any operation may store in a value: 4 MiB by default, and up to 1 GiB. A larger
-	// value gets too_large. It needs write.
+	// MaxSize is the most bytes that any operation may store in a value, 4 MiB by default. A larger value gets
+	// too_large. Only a grant with write access can have it.
 	MaxSize int64 `op:"max_size,notnull,notempty" json:"max_size,omitempty"`
 }
 

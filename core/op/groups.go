@@ -37,8 +37,7 @@ func (*Check) describe() description {
 // Txn runs its members in order, all or none, as if alone. Each member sees the earlier ones. If the reply would
 // be too large, it gets too_large and nothing is written. Its reply is a *Results.
 //
-// It may count 50: one for each distinct key, each journal that it writes and an idempotency key, and for a
-// written key two per index, 32 per `each` index and two under a journal.
+// Its size is limited, and keys under an index or a journal count more. The manual's page of limits has the rule.
 type Txn struct {
 	Ops            []Member `op:"ops,required" jsonschema:"maxItems=1000"`
 	IdempotencyKey string   `op:"idempotency_key,notempty,notinmember"`

@@ -35,8 +35,8 @@ type IndexCreate struct {
 	IgnoreCase bool `op:"ignore_case" json:"ignore_case"`
 	// Fields, in place of Field, is two to four paths. Records sort by the first, then the second, and so on.
 	Fields FieldList `op:"fields,notnull,choice" json:"fields,omitzero"`
-	// Each indexes every distinct string, number or boolean in the array at Field, up to 16. A single value counts as
-	// an array of one. A query of a range returns a record once for each of its elements in the range.
+	// Each indexes every distinct string, number or boolean in the array at Field. A single value counts as an array
+	// of one. A query of a range returns a record once for each of its elements in the range.
 	Each bool `op:"each" json:"each,omitempty"`
 	// Escapes makes `\.` in a path a dot in a name, and `\\` a backslash. Any other backslash is then refused.
 	Escapes bool `op:"escapes" json:"escapes,omitempty"`

@@ -43,8 +43,8 @@ func (o *Get) describe() description {
 // Put stores a value, with a new version.
 type Put struct {
 	Key string `op:"key,bytes,required"`
-	// Type is the value's media type. For a value that is given as JSON other than a string, it is application/json by
-	// default.
+	// Type is the value's media type. It defaults to application/json if the request gives the value as an object,
+	// array, number or boolean.
 	Type  string `op:"type" jsonschema:"maxLength=256"`
 	Value string `op:"value,bytes,json,required,choice" schema:"JsonValue"`
 	// TTL and Expires exclude each other. With neither, the token's default applies. Where the token has none, the key

@@ -23,9 +23,9 @@ type Patch struct {
 	// Merge is a JSON merge patch (RFC 7396), and must be an object. In it, null removes a field, an object is merged
 	// into an object, and anything else replaces the field, including an array.
 	Merge json.RawMessage `op:"merge,notnull"`
-	// Add applies after Merge. A field that is not an integer, even 1.0 or null, gets not_a_number. So does a path
-	// that looks like a mistake: `a.b` where a field is named "a.b", or `l[0]` where "l" is an array, which no path
-	// can reach into. To use such a path all the same, create its field with Merge.
+	// Add applies after Merge. A field that is not an integer, even 1.0 or null, gets not_a_number. So do two likely
+	// mistakes: `a.b` where a field is named "a.b" (use Escapes), and `l[0]` where "l" is an array (no path reaches
+	// into an array). If you do mean a new field, create it with Merge.
 	Add Additions `op:"add,notnull"`
 	// Upsert starts a missing key as {}, of type application/json, with TTL or the token's default. Without it, a
 	// missing key gets not_found.

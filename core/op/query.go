@@ -19,11 +19,11 @@ var queryOps = []Op{&Query{}}
 // In Go a bound is a string, a bool, or a number such as a json.Number, and a list of them a []any.
 type Query struct {
 	Index string `op:"index,required" schema:"Name"`
-	// Eq selects the records whose field equals it. It excludes Prefix, Start and End, except on an index of several
-	// fields. There it is a list of values for the first fields, and Prefix, or Start and End, apply to the next
-	// field. Without those three, a list of one value may be given as that value.
+	// Eq selects the records whose field equals it. On an index of several fields, give a list of values for the
+	// first fields. Only such a list can be combined with Prefix, or Start and End, which then apply to the next field.
+	// Without those, "a" is short for ["a"].
 	Eq any `op:"eq,bytes,notnull" schema:"Equals"`
-	// Prefix selects the strings that start with it. It excludes Start and End.
+	// Prefix selects the strings that start with it. It cannot be combined with Start or End.
 	Prefix *string `op:"prefix,bytes,notnull"`
 	// Start is the lowest value of the range, and is included. Without it, the range continues into the lower types.
 	Start any `op:"start,bytes" schema:"Bound"`
