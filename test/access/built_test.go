@@ -44,7 +44,7 @@ var requestsOfEachKind = []request{
 	{method: "POST", target: "/_/whoami"},
 }
 
-// That holds even before the release learns that the format has risen.
+// The release refuses the tokens of format 3, even before it learns that the format has risen.
 func TestTheReleaseOfFormat2TakesNoNewToken(t *testing.T) {
 	admin := adminOf(site.OnOwnEmulator(t))
 	admin = admin.at(rig.Serve(t, admin.settings()...))

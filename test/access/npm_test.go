@@ -96,7 +96,7 @@ func (p provider) login() caller { return p.with(p.call("/token", "grant_type=cl
 
 func (p provider) rotate() { p.call("/rotate", "") }
 
-// Its JWTs work across a rotation of its keys, and for a day of outage.
+// The provider's JWTs work across a rotation of its keys, and for a day of outage.
 func TestNpmOIDCProviderRotatesItsKeysAndGoesDown(t *testing.T) {
 	admin := storeOfToday(t)
 	p := provider{Process: rig.Start(t, node(admin, "provider.mjs")), caller: admin}

@@ -101,7 +101,7 @@ func limitRose(name string, released, current *types.Package) bool {
 	return strings.HasPrefix(name, "Max") && constant.Compare(after.Val(), token.GTR, before.Val())
 }
 
-// Nothing that the last release exported may change, except that a limit's constant may rise.
+// All that the last release exported must stay compatible, except that a limit's constant may rise.
 func TestTheReleasedAPIStillHolds(t *testing.T) {
 	if *record != "" {
 		recordRelease(t, *record)

@@ -68,7 +68,7 @@ func maintainForADay(t *testing.T, dir string) {
 	}
 }
 
-// It is interrupted by a kill, a cut connection or a full disk.
+// The upload is interrupted by a kill, a cut connection or a full disk.
 func TestALargeValueThatIsInterruptedChangesNothingAndLeavesNothing(t *testing.T) {
 	dir, l := t.TempDir(), newLedger()
 	s := rig.Serve(t, onDisk(dir)...)

@@ -40,7 +40,7 @@ func callsOf(s *site.Site, name string) int {
 	return len(slices.DeleteFunc(s.Proxy.Ops(), func(other string) bool { return other != name }))
 }
 
-// Each keeps its own revision, author and answer, also after a lost reply.
+// Each writer keeps its own revision, author and answer, also after a lost reply.
 func TestWritersOfOneJournalShareCommits(t *testing.T) {
 	t.Parallel()
 	emulator := rig.StartEmulator(t)

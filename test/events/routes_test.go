@@ -135,7 +135,7 @@ func TestAMessagePassesTheChecksOfHTTP(t *testing.T) {
 	})
 }
 
-// An answer is a 404, a 409 or a 412.
+// A message that gets 404, 409 or 412 has its answer, and is done.
 func TestAnAnswerIsLoggedAndNotTriedAgain(t *testing.T) {
 	eachRoute(t, func(s *sender) {
 		s.send(put("k", "text"))

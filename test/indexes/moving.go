@@ -61,7 +61,7 @@ func buildAndMove(s *site.Site) {
 	site.Same(s, "the nodes", len(s.Do(&op.Ring{}).(*op.RingState).Nodes), 4)
 }
 
-// Under the heaviest definitions that are accepted, a record can still be replaced and deleted.
+// A definition is refused if a single write under it would no longer fit in a transaction.
 func definitions(s *site.Site) {
 	each := func(name, prefix string) *op.IndexCreate {
 		return &op.IndexCreate{Name: name, Prefix: prefix, Field: "tags", Each: true}
@@ -84,6 +84,7 @@ func definitions(s *site.Site) {
 	s.Do(each("again", "user:"))
 }
 
+// Under the heaviest definitions that are accepted, a record can still be replaced and deleted.
 // twoHomes declares an index on an array and then plain ones, of which so many must be accepted.
 // Every item then moves, while a record is replaced by one that shares no entry with it.
 func twoHomes(s *site.Site, plain int) {

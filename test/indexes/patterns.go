@@ -37,7 +37,7 @@ var tenantEmails = op.IndexCreate{Name: "email", Pattern: tenantUsers, Field: "e
 
 func emailsOf(group string) op.Query { return op.Query{Index: "email", Within: group} }
 
-// No write in one group refuses, shows in or learns of another, under any option.
+// A record of one group is no duplicate in another, and never shows in its queries.
 // Each kind of unique index gets the same value in groups whose names a careless spelling would confuse.
 func groupsAreApart(s *site.Site) {
 	tenants := []string{"a", "A", "ab", "a\x00", "\xff", "\xfe"}

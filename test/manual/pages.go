@@ -11,7 +11,7 @@
 //   - ts, python: The page's blocks run as one program, after the sh blocks above the page's first program.
 //     Each line that prints must match its comment.
 //   - yaml: Only the guide to GitHub Actions has one. Its first step runs for several kinds of run.
-//   - bash: It does not run. Use it for commands that install or deploy.
+//   - bash: It does not run with the page. Use it for commands that install or deploy.
 //
 // Each --issuer is replaced with a stand-in on loopback, and a script that names any other https address is
 // refused. A program gets the admin token, unless the page's commands saved another as NAME.token.

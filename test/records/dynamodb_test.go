@@ -10,8 +10,8 @@ import (
 
 func TestPatches(t *testing.T) { Patches.Run(t, engines.Emulated) }
 
-// A refusal's "current" is the stored entry, and never one that the caller may not read. A repeat gives the
-// first.
+// A refusal's "current" is the stored entry, and never one that the caller may not read. A repeat under
+// the same idempotency key gets the first refusal's.
 func TestRefusals(t *testing.T) { Refusals.Run(t, engines.Emulated) }
 
 // Folders are the same in both directions and at any page size, and show nothing past a token's prefix.

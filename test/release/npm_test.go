@@ -33,7 +33,7 @@ export const token: string = (await startServer()).token;
 // @ts-expect-error
 export const url: RingKVStack["url"] = 1;`
 
-// They install with no registry asked for their names, and a throwaway server ends with its process.
+// The packages install without asking a registry for their names, and a throwaway server ends with its process.
 func TestTheNpmPackages(t *testing.T) {
 	t.Parallel()
 	u := newUser(t, "node", "npm", "npx")

@@ -39,7 +39,7 @@ const (
 	maxGoroutines = large + small + 128
 )
 
-// maxResidentMiB follows from the limits of serve that docs/running/hosting.md gives, for the load's one token.
+// maxResidentMiB follows from the limits in internal/admission, for the load's one token.
 func maxResidentMiB(engine string) int {
 	const (
 		value    = op.MaxValue >> 20

@@ -1,4 +1,4 @@
-// Package formats_test opens samples of each stored format. A sample stands for users' data, so
+// Package storedformats_test opens samples of each stored format. A sample stands for users' data, so
 // it is never changed or made again: a new format gets a new folder in testdata.
 //
 // Each folder in testdata is named for its format. Beside the entries of contents, the samples hold:
