@@ -64,18 +64,16 @@ func (d declaration) isNamed(name string) (matches, encoded bool) {
 	return encoded || name == d.name, encoded
 }
 
-// parsedTags holds a []declaration for each taggedStruct that has been used.
-var parsedTags sync.Map
-
-type taggedStruct struct {
-	reflect.Type
-	direction
-}
+// These hold a []declaration for each reflect.Type that has been used in their direction.
+var requestTags, replyTags sync.Map
 
 // declarations returns the fields of a struct that go on the wire, in order. The caller must not change them.
 func declarations(t reflect.Type, in direction) []declaration {
-	key := taggedStruct{t, in}
-	if parsed, ok := parsedTags.Load(key); ok {
+	parsedTags := &requestTags
+	if in == inReply {
+		parsedTags = &replyTags
+	}
+	if parsed, ok := parsedTags.Load(t); ok {
 		return parsed.([]declaration)
 	}
 	var all []declaration
@@ -84,7 +82,7 @@ func declarations(t reflect.Type, in direction) []declaration {
 			all = append(all, d)
 		}
 	}
-	parsedTags.Store(key, all)
+	parsedTags.Store(t, all)
 	return all
 }
 

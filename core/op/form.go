@@ -33,9 +33,35 @@ func ParseForm(data []byte) (Form, error) {
 		return nil, Errorf(ErrInvalid, "the request %s, at byte %d", cause, syntax.ByteOffset)
 	}
 	if form == nil || err != nil {
-		return nil, Errorf(ErrInvalid, "an operation must be a JSON object")
+		return nil, notAnObject()
 	}
 	return form, nil
+}
+
+func notAnObject() error { return Errorf(ErrInvalid, "an operation must be a JSON object") }
+
+// readNext replaces the form's fields by those of the next object in a list. data is all that
+// the list reads. The fields point into it, since a copy for each member would slow a batch.
+func (form Form) readNext(list *jsontext.Decoder, data []byte) error {
+	clear(form)
+	if start, err := list.ReadToken(); err != nil || start.Kind() != '{' {
+		return notAnObject()
+	}
+	for list.PeekKind() == '"' {
+		token, err := list.ReadToken()
+		if err != nil {
+			return err
+		}
+		name := token.String()
+		value, err := list.ReadValue()
+		if err != nil {
+			return err
+		}
+		end := int(list.InputOffset())
+		form[name] = data[end-len(value) : end : end]
+	}
+	_, err := list.ReadToken()
+	return err
 }
 
 // Take removes a string field from the form and returns it.
@@ -135,12 +161,9 @@ func fill[V any](owner, noun string, fields []field, given map[string]V, set fun
 	}
 	for _, f := range fields {
 		name := f.name
-		_, plain := given[name]
-		_, encoded := given[name+"64"]
-		rival, hasRival := rivalOf(f, fields, func(other field) bool {
-			_, isGiven := given[other.name]
-			return isGiven
-		})
+		plain := has(given, name)
+		encoded := f.is(anyBytes) && has(given, name+"64")
+		rival, hasRival := rivalOf(f, fields, func(other field) bool { return has(given, other.name) })
 		switch {
 		case hasRival && (plain || encoded):
 			return Errorf(ErrInvalid, "give %q or %q, not both", name, rival)
@@ -160,6 +183,11 @@ func fill[V any](owner, noun string, fields []field, given map[string]V, set fun
 		}
 	}
 	return nil
+}
+
+func has[V any](given map[string]V, name string) bool {
+	_, found := given[name]
+	return found
 }
 
 // rivalOf returns the name of the choice that stands in for a required field, if there is one.

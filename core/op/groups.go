@@ -150,15 +150,15 @@ func (ms *members) decode(data []byte) error {
 	if start, err := list.ReadToken(); err != nil || start.Kind() != '[' {
 		return errors.New("must be a list of operations")
 	}
+	form := Form{}
 	for i := 0; list.PeekKind() != ']'; i++ {
 		if i == MaxMembers {
 			return tooManyMembers()
 		}
-		raw, err := list.ReadValue()
-		if err != nil {
-			return err
+		if err := form.readNext(list, data); err != nil {
+			return At(i, err)
 		}
-		member, err := decodeMember(raw)
+		member, err := form.member()
 		if err != nil {
 			return At(i, err)
 		}
@@ -167,11 +167,8 @@ func (ms *members) decode(data []byte) error {
 	return nil
 }
 
-func decodeMember(raw []byte) (Member, error) {
-	form, err := ParseForm(raw)
-	if err != nil {
-		return nil, err
-	}
+// member is Op for a member of "ops".
+func (form Form) member() (Member, error) {
 	o, err := form.blank()
 	if err != nil {
 		return nil, err

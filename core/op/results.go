@@ -38,7 +38,7 @@ type outcomeJSON[R any] struct {
 
 // MarshalJSON implements json.Marshaler.
 func (o Outcomes) MarshalJSON() ([]byte, error) {
-	var spelled []*Result // all that have a value to spell
+	spelled := make([]*Result, 0, len(o.Results)) // all that have a value to spell
 	for _, outcome := range o.Results {
 		spelled = append(spelled, outcome.Result)
 		if outcome.Err != nil && outcome.Err.Current != nil {

@@ -18,7 +18,8 @@ type Draft struct {
 	// Frees says that the draft serves to free space, though it deletes no record.
 	Frees bool
 
-	cells []*Cell
+	cells  []*Cell
+	cellOf map[catalog.Item]*Cell
 	// newVersions is the versions that this draft made.
 	newVersions []string
 	endings     []Ending
@@ -74,12 +75,18 @@ func (d *Draft) Cells() []*Cell { return d.cells }
 
 // Cell returns an item's cell.
 func (d *Draft) Cell(it catalog.Item) *Cell {
-	if i := slices.IndexFunc(d.cells, func(c *Cell) bool { return c.Item == it }); i >= 0 {
-		return d.cells[i]
+	if d.cellOf[it] == nil {
+		d.add(&Cell{Item: it})
 	}
-	c := &Cell{Item: it}
+	return d.cellOf[it]
+}
+
+func (d *Draft) add(c *Cell) {
+	if d.cellOf == nil {
+		d.cellOf = map[catalog.Item]*Cell{}
+	}
 	d.cells = append(d.cells, c)
-	return c
+	d.cellOf[c.Item] = c
 }
 
 // NewEntry returns an entry with a new version.
@@ -121,7 +128,7 @@ func (d *Draft) Fetch(ctx context.Context, how store.Read, items ...catalog.Item
 // So does the retry of a write with large values. By its commit, a steady writer of small
 // ones would have changed those items every time, so it reads them as late as it can.
 func (d *Draft) FetchAhead(ctx context.Context, how store.Read, items, ahead []catalog.Item) error {
-	if len(ahead) > 0 {
+	if len(ahead) > 0 && d.Store.Traits.Shared {
 		d.commitsBeforeRead = d.Store.line.commitsSoFar()
 	}
 	if d.retry.hasLargeValues() {
@@ -200,6 +207,10 @@ func (d *Draft) Confirm(ctx context.Context) error {
 	}
 	return nil
 }
+
+// MaxJointBytes bounds the Bytes of independent writes that share a commit. DynamoDB
+// charges double for a transaction, and a partition takes 1,000 KiB a second.
+const MaxJointBytes = 256 << 10
 
 // Bytes returns how many bytes of values an atomic commit of the draft would
 // check or write, less those that the engine keeps apart. It is 0 if there is no such commit.

@@ -10,9 +10,6 @@ import (
 	"github.com/ringkv/ringkv/store"
 )
 
-// maxJointBytes bounds the values of the drafts that commit together.
-const maxJointBytes = 256 << 10
-
 // A waiter is a draft that waits for its turn.
 type waiter struct {
 	draft *Draft
@@ -38,7 +35,7 @@ type leftEntry struct {
 	commit int64
 }
 
-func (l *line) join(w *waiter) {
+func (l *line) enter(w *waiter) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.waiters = append(l.waiters, w)
@@ -118,7 +115,7 @@ type room struct {
 }
 
 func roomBeside(first *Draft) *room {
-	r := &room{first: first, shared: first.sharedItems(), cells: map[catalog.Item]bool{}, bytes: maxJointBytes}
+	r := &room{first: first, shared: first.sharedItems(), cells: map[catalog.Item]bool{}, bytes: MaxJointBytes}
 	r.items = op.MaxTxn - len(r.shared)
 	r.add(first)
 	return r

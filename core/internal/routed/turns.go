@@ -49,7 +49,7 @@ func (d *Draft) commitInTurn(ctx context.Context) error {
 	self := &waiter{draft: d, taken: stopWaiting, done: make(chan struct{}), err: store.ErrOutcomeUnknown}
 	self.deadline, _ = ctx.Deadline()
 
-	d.Store.line.join(self)
+	d.Store.line.enter(self)
 	err := d.TakeTurn(waiting, d.sharedItems())
 	if wasWaiting := d.Store.line.leave(self); !wasWaiting {
 		<-self.done
@@ -117,7 +117,9 @@ func join(ctx context.Context, waiters []*waiter) (*Draft, error) {
 	first := waiters[0].draft
 	joint := &Draft{View: first.View, retry: first.retry, ahead: first.Store.line.latest(first), Frees: true}
 	for _, w := range waiters {
-		joint.cells = append(joint.cells, w.draft.cells...)
+		for _, c := range w.draft.cells {
+			joint.add(c)
+		}
 		joint.newVersions = append(joint.newVersions, w.draft.newVersions...)
 		joint.Frees = joint.Frees && w.draft.frees()
 	}

@@ -52,15 +52,24 @@ func (b *batch) run(ctx context.Context) ([]op.Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
+	runLanes(ctx, b.plan(l))
+	return b.outcomes, nil
+}
+
+func runLanes(ctx context.Context, lanes []lane) {
+	if len(lanes) == 1 { // waking another thread would take longer than most reads from memory
+		lanes[0](ctx)
+		return
+	}
 	var running errgroup.Group
 	running.SetLimit(routed.Lanes)
-	for _, lane := range b.plan(l) {
+	for _, lane := range lanes {
 		running.Go(func() error {
 			lane(ctx)
 			return nil
 		})
 	}
-	return b.outcomes, running.Wait()
+	_ = running.Wait() // a lane puts its errors into the outcomes
 }
 
 // replay answers the members that an earlier send has run, a hundred to a call,
@@ -185,7 +194,8 @@ func (b *batch) receiptsOf(places []int) []*receiptKey {
 }
 
 // unanswered returns the places of the members that have no outcome yet.
-func (b *batch) unanswered() (places []int) {
+func (b *batch) unanswered() []int {
+	places := make([]int, 0, len(b.outcomes))
 	for place, outcome := range b.outcomes {
 		if outcome == (op.Outcome{}) {
 			places = append(places, place)
@@ -196,7 +206,7 @@ func (b *batch) unanswered() (places []int) {
 
 // unansweredByKey returns those places in a list for each key.
 func (b *batch) unansweredByKey() (byKey [][]int) {
-	listOf := map[string]int{}
+	listOf := make(map[string]int, len(b.members))
 	for _, place := range b.unanswered() {
 		key := b.members[place].Key
 		if _, listed := listOf[key]; !listed {

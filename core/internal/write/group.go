@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// groupBytes bounds what a group's commit holds. DynamoDB charges double for a
-	// transaction, and a partition takes 1,000 KiB a second.
-	groupBytes = 256 << 10
 	// groupAttempts is how often a group's commit may lose to another writer before the group is halved.
 	groupAttempts = 3
 	// sharingAttempts replaces it where the commit has a shared item. Most conflicts are on that, and halving would not avoid them.
@@ -146,7 +143,7 @@ func (g *group) attempt(ctx context.Context, d *routed.Draft) error {
 	if err := g.applyAll(ctx, d); err != nil {
 		return err
 	}
-	if d.Bytes() > groupBytes {
+	if d.Bytes() > routed.MaxJointBytes {
 		return errSplit
 	}
 	if err := g.follow(ctx, d); err != nil {
@@ -168,7 +165,7 @@ func (g *group) applyAll(ctx context.Context, d *routed.Draft) error {
 		if made := d.Cell(m.record()).After; made != nil && m.needsRead() {
 			madeBytes += len(made.Value)
 		}
-		if madeBytes > groupBytes {
+		if madeBytes > routed.MaxJointBytes {
 			return errSplit
 		}
 		if g.receipts != nil {

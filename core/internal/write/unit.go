@@ -51,20 +51,20 @@ func (u *unit) onlyFrees() bool {
 func (u *unit) writtenKeys() (keys []string) {
 	for _, m := range u.members {
 		if m.Writes {
-			keys = appendNew(keys, m.Key)
+			keys = append(keys, m.Key)
 		}
 	}
-	return keys
+	return distinct(keys)
 }
 
 // weight returns what the unit counts toward op.MaxTxn, less its receipts.
 func (u *unit) weight(l *catalog.Layout) int {
 	items := make([]catalog.Item, 0, len(u.members))
 	for _, m := range u.members {
-		items = appendNew(items, m.record())
-		items = appendNew(items, m.Items...)
+		items = append(items, m.record())
+		items = append(items, m.Items...)
 	}
-	return len(items) + u.followers.weight(l, u.writtenKeys())
+	return len(distinct(items)) + u.followers.weight(l, u.writtenKeys())
 }
 
 // itemsToRead returns every item on which an answer could depend. needed is false
@@ -77,11 +77,11 @@ func (u *unit) itemsToRead(l *catalog.Layout) (items []catalog.Item, needed bool
 			needed = true
 		}
 		if mustRead || m.isConditional() {
-			items = appendNew(items, m.record())
-			items = appendNew(items, m.Items...)
+			items = append(items, m.record())
+			items = append(items, m.Items...)
 		}
 	}
-	return items, needed
+	return distinct(items), needed
 }
 
 // isFollowed reports whether the member writes a key that a follower covers.
@@ -188,12 +188,13 @@ func (u *unit) follow(ctx context.Context, d *routed.Draft) error {
 	var records []*routed.Cell
 	for _, m := range slices.Backward(u.members) {
 		if u.isFollowed(d.Layout, m) && d.Cell(m.record()).Written {
-			records = appendNew(records, d.Cell(m.record()))
+			records = append(records, d.Cell(m.record()))
 		}
 	}
 	if len(records) == 0 {
 		return nil
 	}
+	records = distinct(records)
 	slices.Reverse(records) // into the order of their last writers
 	for _, f := range u.followers {
 		if err := f.Follow(ctx, d, records, u.sender.Author); err != nil {
@@ -203,12 +204,12 @@ func (u *unit) follow(ctx context.Context, d *routed.Draft) error {
 	return nil
 }
 
-// appendNew appends the elements that the list does not hold yet.
-func appendNew[T comparable](list []T, elements ...T) []T {
-	for _, e := range elements {
-		if !slices.Contains(list, e) {
-			list = append(list, e)
-		}
-	}
-	return list
+// distinct removes the repeats from a list, in place.
+func distinct[T comparable](list []T) []T {
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(e T) bool {
+		isRepeat := seen[e]
+		seen[e] = true
+		return isRepeat
+	})
 }

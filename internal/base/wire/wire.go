@@ -57,7 +57,7 @@ func AppendQuote(b []byte, text string) []byte {
 // AppendField appends "name":"text" or "name64":"base64", as Split would choose.
 func AppendField(b []byte, name, s string, maxText int) []byte {
 	b = append(append(b, '"'), name...)
-	if free := cap(b) - len(b); len(s) <= min(maxText, free)/len(`\\u0000`) && utf8.ValidString(s) { // it fits however it is escaped
+	if free := cap(b) - len(b); isShortText(s, min(maxText, free)) {
 		return AppendQuote(append(b, `":`...), s)
 	}
 	size, asText := Size(s, maxText)
@@ -129,11 +129,19 @@ func Size(s string, maxText int) (size int, asText bool) {
 
 // Split spells s for a pair of fields such as value and value64. One of the two is nil.
 func Split(s string, maxText int) (text, encoded *string) {
+	if isShortText(s, maxText) {
+		return &s, nil
+	}
 	if _, asText := Size(s, maxText); !asText {
 		s = Base64(s)
 		return nil, &s
 	}
 	return &s, nil
+}
+
+// isShortText reports whether s is UTF-8, and takes at most room however it is escaped. That spares reckoning its size.
+func isShortText(s string, room int) bool {
+	return len(s) <= room/len(`\\u0000`) && utf8.ValidString(s)
 }
 
 // Join undoes Split. ok is false if both are nil.
