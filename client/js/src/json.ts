@@ -21,6 +21,12 @@ export function stringify(value: unknown): string {
   return mark ? text.replace(new RegExp(`"${mark}(-?\\d+)"`, "g"), "$1") : text;
 }
 
+/** As `stringify`, for a request's fields. Most are all text, which needs no check and takes a third of the time. */
+export function stringifyFields(fields: Record<string, unknown>): string {
+  const isText = (field: unknown) => typeof field === "string" || field === undefined;
+  return Object.values(fields).every(isText) ? JSON.stringify(fields) : stringify(fields);
+}
+
 /** Describes `holder[name]` if JSON would lose it. `field` is what its toJSON has made of it. */
 function whatJsonLoses(field: unknown, holder: Record<string, unknown>, name: string): string | undefined {
   if (field === null) return typeName(holder[name]) === "Date" ? "an invalid Date" : undefined;

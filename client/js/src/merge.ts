@@ -78,11 +78,14 @@ export class Merger {
    * another request join, whose promises this request must not settle.
    */
   async #sendTurn(): Promise<void> {
+    const nextMicrotask = Promise.resolve();
     for (let seen = 0; seen < this.#turn.length; ) {
       seen = this.#turn.length;
-      for (let n = 0; n < quietMicrotasks; n++) await Promise.resolve();
+      for (let n = 0; n < quietMicrotasks; n++) await nextMicrotask;
     }
-    this.#send(this.#turn.splice(0), (unserved) => this.#send(unserved, sendAlone));
+    const calls = this.#turn.splice(0);
+    if (calls.length === 1) sendAlone(calls);
+    else this.#send(calls, (unserved) => this.#send(unserved, sendAlone));
   }
 
   /** Answers the calls, but passes those that a batch could not serve to `otherwise`. */

@@ -4,7 +4,7 @@ import { errorFrom, retryAfterIn, type Attempt } from "./attempt.js";
 import { toBase64, toBytes, type Key } from "./bytes.js";
 import { hasCode, RingKVError } from "./error.js";
 import type * as Wire from "./generated/wire.js";
-import { parse, stringify } from "./json.js";
+import { parse, stringifyFields } from "./json.js";
 import { maxRequest } from "./limits.js";
 import { Merger, type Call } from "./merge.js";
 import { dropStaleConnections, uncached } from "./platform.js";
@@ -99,7 +99,7 @@ export class Transport {
     wire: Record<string, unknown>,
     signal?: AbortSignal,
   ): Promise<Reply<Wire.Replies[Op]>> {
-    const call = { op, json: stringify(wire), effect: effectOf(op, wire), signal };
+    const call = { op, json: stringifyFields(wire), effect: effectOf(op, wire), signal };
     if (this.#merger.takes(call, wire)) return this.#retry(call, () => this.#merger.attempt(call));
     const wait = wire.wait ? toSeconds("wait", wire.wait as Duration) : 0;
     return this.send({ ...requestFor(call), wait });

@@ -41,15 +41,24 @@ export function effectOf(op: string, wire: Record<string, unknown>): Effect {
 
 export function toWire(fields: object): Record<string, unknown> {
   const wire: Record<string, unknown> = {};
-  for (const [camel, field] of Object.entries(fields) as [string, unknown][]) {
-    const name = camel.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-    if (["by", "min", "max"].includes(name)) refuseRounded(name, field);
+  for (const camel of Object.keys(fields)) {
+    const field = (fields as Record<string, unknown>)[camel];
+    const name = toSnakeCase(camel);
+    if (amounts.includes(name)) refuseRounded(name, field);
     if (name === "add") for (const [path, amount] of Object.entries(field ?? {})) refuseRounded(path, amount);
-    if (typeName(field) === "Uint8Array") wire[`${name}64`] = toBase64(field as Uint8Array);
-    else wire[name] = typeof field === "string" ? wellFormed(field) : field;
+    if (typeof field === "string") wire[name] = wellFormed(field);
+    else if (typeName(field) === "Uint8Array") wire[`${name}64`] = toBase64(field as Uint8Array);
+    else wire[name] = field;
   }
   return wire;
 }
+
+function toSnakeCase(camel: string): string {
+  if (camel === camel.toLowerCase()) return camel;
+  return camel.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+}
+
+const amounts = ["by", "min", "max"];
 
 function refuseRounded(name: string, amount: unknown): void {
   if (typeof amount === "number" && Math.abs(amount) > Number.MAX_SAFE_INTEGER) {
