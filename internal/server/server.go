@@ -14,6 +14,7 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
@@ -34,6 +35,9 @@ import (
 const (
 	defaultAddress = "127.0.0.1:8085"
 	defaultMemory  = 1024 << 20
+	// ballastBytes is allocated and never touched. Go collects garbage whenever its heap has
+	// doubled, which a small store's would do every dozen batches, for a third of their time.
+	ballastBytes = 16 << 20
 )
 
 // Run serves until ctx ends, and then lets the requests in flight finish.
@@ -68,6 +72,8 @@ func run(ctx context.Context, get func(variable string) string, stderr io.Writer
 	if _, onDisk := engine.(*disk.Store); onDisk && get("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(DiskHeapBytes)
 	}
+	ballast := make([]byte, ballastBytes)
+	defer runtime.KeepAlive(ballast)
 
 	shared := engine.Traits().Shared
 	gate := admission.New(ctx, f.limits.connections)
