@@ -59,6 +59,32 @@ func TestAKeyReadWithItsToken(t *testing.T) {
 	}
 }
 
+// A new container reads the key along with the first token that it is given, whoever sends that.
+func TestAContainersFirstCallerSeesOnlyWhatItMay(t *testing.T) {
+	s := site.OnOwnEmulator(t)
+	s.Fill("k", "the secret")
+	s.As(op.TokenCreate{Name: "app", Access: op.AccessRead})
+	for caller, c := range map[string]struct {
+		token  string
+		status int
+	}{
+		"an unknown token":       {"rkv_nobody." + strings.Repeat("a", 43), 401},
+		"a wrong secret":         {"rkv_app." + strings.Repeat("a", 43), 401},
+		"a token of another key": {s.As(op.TokenCreate{Name: "narrow", Access: op.AccessRead, Prefix: "other"}).Token, 403},
+	} {
+		f := newFront(s)
+		get := func() string { return fmt.Sprint(f.send(c.status, "GET", "/k", "", "Authorization: Bearer "+c.token)) }
+		var first string
+		makes(s, "the first GET by "+caller, func() { first = get() }, "BatchGetItem")
+		s.Advance(idle)
+		s.Proxy.Reset()
+		site.Same(s, "the refusal of "+caller, first, get())
+		if slices.ContainsFunc(s.Proxy.Calls(), onRecords) {
+			s.Errorf("the key was read again for %s", caller)
+		}
+	}
+}
+
 // learnsNothing checks that the key is read for a token that is no longer valid, and neither shown nor kept.
 func learnsNothing(s *site.Site, f front) {
 	s.Advance(idle)

@@ -16,7 +16,7 @@ func TestARequestAfterAPauseWaitsForFewCalls(t *testing.T) {
 	s := scoped(site.OnOwnEmulator(t))
 	s.Fill("k", "value")
 	f := newFront(s)
-	makes(s, "a first GET", func() { f.shows("value", "GET", "/k", "") }, "GetItem", "GetItem")
+	makes(s, "a first GET", func() { f.shows("value", "GET", "/k", "") }, "BatchGetItem")
 	for what, get := range map[string]func(){
 		"GET":            func() { f.shows("value", "GET", "/k", "") },
 		"raw GET":        func() { f.shows("value", "GET", "/_/raw/k", "") },

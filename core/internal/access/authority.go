@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ringkv/ringkv/core/internal/access/issuer"
@@ -25,6 +26,8 @@ type Authority struct {
 
 	accepted acceptedTokens
 	trust    trustCache
+	// hasAsked is set once the process has asked the store about a credential.
+	hasAsked atomic.Bool
 }
 
 // A credential is a token that only the store can confirm.
@@ -110,9 +113,15 @@ func (a *Authority) judge(ctx context.Context, c credential, o op.Op) (*Principa
 		return earlier.principal, nil, nil
 	}
 	l := a.newLookup(o)
-	if earlier != nil {
+	isFirst := !a.hasAsked.Swap(true)
+	switch {
+	case earlier != nil:
 		c = earlier.principal.credential // it may know more of what to read
 		l.expect(earlier.principal)
+	case isFirst:
+		// A new container knows nobody, and its first caller has already waited for it to start.
+		// A stranger gains nothing by this, and costs at most one read for each container.
+		l.expect(Owner)
 	}
 	found, err := c.check(ctx, l)
 	if err != nil {
