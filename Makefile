@@ -224,11 +224,13 @@ bench: need-go $(RIE) $(MINISTACK) $(JS_CLIENT) $(PYTHON) $(IOREDIS) ## Run the 
 	[ -n "$$ran" ] || { echo "No benchmark's name matches BENCH=$(BENCH)" >&2; exit 1; }; \
 	[ -z "$$failed" ] || { echo "Failed:$$failed" >&2; exit 1; }
 
-# The files that follow from core/op are made here, at their paths in the repository, and then copied or compared.
+# The files that follow from core/op and from the commands' help are made here, at their paths in the repository, and then copied or compared.
 DERIVED := bin/derived
 derived-files: need-go $(OPENAPI_TS) $(DATAMODEL) $(PYTHON)
 	rm -rf $(DERIVED)
 	CGO_ENABLED=0 go run -trimpath -tags derive ./internal/generate $(DERIVED)
+	CGO_ENABLED=0 go build -trimpath -o $(DERIVED)/ringkv ./cmd/ringkv
+	CGO_ENABLED=0 go run -trimpath -tags derive ./internal/generate/commands $(DERIVED)/ringkv >$(DERIVED)/docs/reference/commands.md
 	REDOCLY_TELEMETRY=off $(TOOLS)/openapi-ts/node_modules/.bin/openapi-typescript $(DERIVED)/types.yaml \
 		--root-types --root-types-no-schema-prefix --output $(DERIVED)/client/js/src/generated/wire.ts
 	$(TOOLS)/datamodel/bin/datamodel-codegen --input $(DERIVED)/types.yaml --input-file-type openapi \
@@ -238,14 +240,14 @@ derived-files: need-go $(OPENAPI_TS) $(DATAMODEL) $(PYTHON)
 		--output $(DERIVED)/client/python/src/ringkv/_generated/wire.pyi
 	$(TOOLS)/python/bin/ruff check --quiet --no-cache --config client/python/pyproject.toml --select I --fix $(DERIVED)/client/python/src/ringkv/_generated/*
 	$(TOOLS)/python/bin/ruff format --quiet --no-cache --config client/python/pyproject.toml $(DERIVED)/client/python/src/ringkv/_generated/*
-	rm $(DERIVED)/types.yaml
+	rm $(DERIVED)/types.yaml $(DERIVED)/ringkv
 
-generate: derived-files ## Derive the OpenAPI file, the clients' wire types and retry tables, and the table of operations from core/op
+generate: derived-files ## Derive the OpenAPI file, the clients' wire types and retry tables, the table of operations, and the page of commands
 	cp -R $(DERIVED)/. .
 
 lint-generated: derived-files ## Fail if make generate would change a file
 	@cd $(DERIVED) && stale=; for file in $$(find . -type f); do diff -u "$(CURDIR)/$$file" $$file || stale=1; done; \
-	[ -z "$$stale" ] || { echo "A generated file differs from what core/op says. Run: make generate" >&2; exit 1; }
+	[ -z "$$stale" ] || { echo "A generated file differs from its source. Run: make generate" >&2; exit 1; }
 
 lint: lint-go lint-template lint-generated lint-ui lint-js lint-python lint-examples ## Run every lint- target
 

@@ -148,13 +148,23 @@ paths:
         name: prefix
         schema:
           type: string
-          description: '`prefix`, `start` (included) and `end` (excluded) each narrow the range.'
+          description: '`prefix` selects the keys that start with it. `start` and `end` narrow that range.'
       - {in: query, name: prefix64, schema: {$ref: '#/components/schemas/Base64'}}
-      - {in: query, name: start, schema: {type: string}}
+      - in: query
+        name: start
+        schema:
+          type: string
+          description: '`start` is the lowest key of the range, and is included, in either direction.'
       - {in: query, name: start64, schema: {$ref: '#/components/schemas/Base64'}}
-      - {in: query, name: end, schema: {type: string}}
+      - in: query
+        name: end
+        schema:
+          type: string
+          description: '`end` is the first key above the range, and is not included, in either direction.'
       - {in: query, name: end64, schema: {$ref: '#/components/schemas/Base64'}}
-      - {in: query, name: reverse, schema: {type: boolean}}
+      - in: query
+        name: reverse
+        schema: {type: boolean, description: '`reverse` lists in descending order.'}
       - in: query
         name: limit
         schema:
@@ -172,7 +182,7 @@ paths:
         name: delimiter
         schema:
           type: string
-          description: '`delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page''s prefixes.'
+          description: '`delimiter`, if set, groups the keys that hold it after the prefix into folders. A folder is named up to and including the delimiter, and appears once among the prefixes. Its keys are skipped without being read.'
       - {in: query, name: delimiter64, schema: {$ref: '#/components/schemas/Base64'}}
       - in: query
         name: urls
@@ -192,7 +202,7 @@ paths:
         default: {$ref: "#/components/responses/Error"}
     head: {operationId: headKeys, tags: [keys], summary: "As GET, without the body", responses: *headResponses}
   /_/terraform/state/{key}:
-    description: The `address` of the `http` backend of Terraform and OpenTofu. The state is the ordinary key, which may not end in `.lock`.
+    description: The `address` of the `http` backend of Terraform and OpenTofu. The state is the ordinary key, which may not end in `.lock`. A token's `default_ttl` does not apply.
     parameters: [{$ref: "#/components/parameters/Key"}]
     get:
       operationId: readState
@@ -210,7 +220,7 @@ paths:
       summary: Write a state, if the lock allows it
       parameters: &stateParameters
       - {name: ID, in: query, description: "The ID of the lock, which must be held. Without it there must be no lock.", schema: {type: string}}
-      - {name: Content-MD5, in: header, description: "The body's MD5 in base64, which is checked.", schema: {type: string}}
+      - {name: Content-MD5, in: header, description: "The body's MD5 in base64, which is checked. A mismatch gets 400.", schema: {type: string}}
       requestBody: *putBody
       responses: &stateResponses
         "200":
@@ -267,6 +277,7 @@ paths:
       operationId: readHealth
       tags: [server]
       summary: Say that the server is up
+      description: It stays 200 during an outage of the store, and is 500 if the store's format is too new.
       security: []
       responses:
         "200":
@@ -386,7 +397,7 @@ paths:
       operationId: beginUpload
       tags: [entries]
       summary: Begins a put of a large value, which is one above 4 MiB
-      description: Its bytes then go by PUT to a signed URL, and a put with the upload's id commits them.
+      description: Its bytes then go by PUT to a signed URL, and a put with the upload's id commits them. At the limit of unfinished uploads, a new one replaces the oldest if that is over an hour old. Otherwise it gets rate_limited.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/UploadRequest'}}}
         required: true
@@ -400,6 +411,7 @@ paths:
       operationId: incrEntry
       tags: [entries]
       summary: 'Adds to a count: a 64-bit integer in plain decimal, which starts from 0'
+      description: Any other value, even 007, gets not_a_number. A key that exists keeps its expiry, type and meta.
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/IncrRequest'}}}
@@ -413,7 +425,8 @@ paths:
     post:
       operationId: touchEntry
       tags: [entries]
-      summary: 'Changes a live key''s expiry, and nothing else: its version stays'
+      summary: Changes a live key's expiry, and nothing else
+      description: Its version and the time of its write stay. A missing key gets not_found, or condition_failed if the request has a condition.
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/TouchRequest'}}}
@@ -428,7 +441,7 @@ paths:
       operationId: patchEntry
       tags: [entries]
       summary: Changes part of a value that is a JSON object, atomically
-      description: The key keeps its type and meta, and the other members their order and digits.
+      description: Any other value gets not_an_object. The key keeps its type and meta. Fields that do not change keep their order, digits and white space, and new fields go last.
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/PatchRequest'}}}
@@ -457,7 +470,7 @@ paths:
       operationId: runTxn
       tags: [entries]
       summary: Runs its members in order, all or none, as if alone
-      description: 'It may count 50: one for each distinct key, each journal that it writes and an idempotency key, and for a written key two per index, 32 per `each` index and two under a journal.'
+      description: Each member sees the earlier ones. If the reply would be too large, it gets too_large and nothing is written. Its size is limited, and keys under an index or a journal count more. The manual's page of limits has the rule.
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/GroupRequest'}}}
@@ -472,7 +485,7 @@ paths:
       operationId: runBatch
       tags: [entries]
       summary: Runs its members independently, in order per key
-      description: A malformed or oversized member refuses the whole request.
+      description: A malformed or oversized member refuses the whole request, and nothing runs. A member whose result does not fit the reply gets too_large. A member gets unavailable if time runs out before it starts, or if an earlier member on its key has failed with a 5xx, so that both can be sent again in order.
       parameters: [{$ref: '#/components/parameters/IdempotencyKey'}]
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/GroupRequest'}}}
@@ -501,6 +514,7 @@ paths:
       operationId: countEntries
       tags: [entries]
       summary: Adds up the live keys of a range, and reads every one
+      description: It stops after 1,000 folders, after 10 seconds, or near the function's deadline, and then returns a cursor.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/CountRequest'}}}
         required: false
@@ -514,6 +528,7 @@ paths:
       operationId: purgeEntries
       tags: [entries]
       summary: Deletes the keys under a prefix, or all keys
+      description: It is not atomic, so a key that is written meanwhile may stay.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/PurgeRequest'}}}
         required: true
@@ -541,7 +556,7 @@ paths:
       operationId: createIndex
       tags: [indexes]
       summary: Declares an index, which maintenance then builds (admin)
-      description: The same definition again succeeds, and builds a failed index anew.
+      description: The same definition again succeeds, and builds a failed index anew. Another definition under the same name gets exists. After an index with `each` has failed or been dropped, creating it again gets too_large until maintenance has removed the old one.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/IndexDefinition'}}}
         required: true
@@ -565,6 +580,7 @@ paths:
       operationId: dropIndex
       tags: [indexes]
       summary: Removes an index, and returns it as it was (admin)
+      description: Until maintenance takes it out of use, writes may still pay for it, and it counts toward the limit of a txn.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/Named'}}}
         required: true
@@ -578,6 +594,7 @@ paths:
       operationId: readHistory
       tags: [journals]
       summary: Returns a journal's changes, newest first
+      description: It looks for up to 10 seconds before it returns an empty page with a cursor.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/HistoryRequest'}}}
         required: true
@@ -604,7 +621,7 @@ paths:
       operationId: revertChanges
       tags: [journals]
       summary: Puts keys back as they were at a point in a journal
-      description: Each key that has changed since gets the value, type, meta and expiry that it had then, or is deleted. It is not atomic, and must not be sent again after an unknown outcome.
+      description: Each key that has changed since gets the value, type, meta and expiry that it had then. It is deleted if it did not exist then, or if that expiry has passed. It is not atomic, and must not be sent again after an unknown outcome. Under a unique index, it restores keys in an order that frees each value before it is needed. Keys that have swapped values must fit one commit, which holds 9 keys under one index. With `prefix` it skips Terraform's locks, and does not list them. A lock is a key that ends in ".lock", whose value is a JSON object with a string "ID".
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/RevertRequest'}}}
         required: true
@@ -618,7 +635,7 @@ paths:
       operationId: createJournal
       tags: [journals]
       summary: Starts recording every change of the keys under a prefix (admin)
-      description: The same definition again succeeds.
+      description: The same definition again succeeds. Another definition under the same name, or a prefix that overlaps another journal's, gets exists.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/JournalDefinition'}}}
         required: true
@@ -642,6 +659,7 @@ paths:
       operationId: dropJournal
       tags: [journals]
       summary: Removes a journal and all its changes, and returns it as it was (admin)
+      description: On DynamoDB the recording stops after one or two minutes. Maintenance removes the changes afterwards.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/Named'}}}
         required: true
@@ -669,6 +687,7 @@ paths:
       operationId: createToken
       tags: [tokens]
       summary: Makes a token, and shows its secret this once (admin)
+      description: The store keeps only the secret's SHA-256, and the token works at once.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/TokenRequest'}}}
         required: true
@@ -692,7 +711,7 @@ paths:
       operationId: rotateToken
       tags: [tokens]
       summary: Gives a token a new secret (admin)
-      description: Its name, scope, expiry and receipts stay.
+      description: Its name, grants, expiry and idempotency keys stay.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/RotateRequest'}}}
         required: true
@@ -729,7 +748,7 @@ paths:
       operationId: mintToken
       tags: [tokens]
       summary: Makes a short-lived token with some of the caller's rights
-      description: The caller's token or trust rule must have mint.
+      description: The caller's token or trust rule must have mint, and asking for more than the caller has gets forbidden. The new token inherits the caller's default_ttl. It cannot mint, and token.list does not show it.
       requestBody:
         content: {application/json: {schema: {$ref: '#/components/schemas/TokenMintRequest'}}}
         required: true
@@ -806,6 +825,7 @@ paths:
       operationId: maintain
       tags: [server]
       summary: Does one bounded slice of pending work (admin)
+      description: If three calls in a row make no progress, it fails and says why.
       responses:
         '200':
           content: {application/json: {schema: {$ref: '#/components/schemas/MaintenanceReply'}}}
@@ -821,7 +841,7 @@ components:
     Revision: {name: revision, in: query, description: "Read the entry as it was just after this revision of its journal.", schema: {$ref: "#/components/schemas/Revision"}}
     TTL: {name: ttl, in: query, description: "Seconds, a duration such as `15m` or `7d`, `never` or `keep`.", schema: {type: string}}
     Expires: {name: expires, in: query, schema: {$ref: "#/components/schemas/Time"}}
-    Fields: {name: KV-Fields, in: header, description: "The JSON of the whole put with an empty value, in base64url. It replaces ttl, expires, Content-Type, KV-Meta and the conditions.", schema: {type: string}}
+    Fields: {name: KV-Fields, in: header, description: "The JSON of the whole put with an empty value, in base64url. It replaces ttl, expires, Content-Type, KV-Meta and the conditions, so the body can go as application/octet-stream and be stored under another type.", schema: {type: string}}
     Meta: {name: KV-Meta, in: header, description: A JSON object of up to 1 KiB., schema: {type: string}}
     CacheControl: {name: Cache-Control, in: header, description: "`max-age=N` allows an answer up to N seconds old.", schema: {type: string}}
     IfMatch: {name: If-Match, in: header, description: "ETags, or `*` for any version.", schema: {type: string}}
@@ -832,17 +852,17 @@ components:
       description: The request failed.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
   schemas:
-    Time: {type: string, format: date-time}
+    Time: {type: string, format: date-time, description: A time in RFC 3339.}
     Bytes: {type: string, format: binary}
     Base64: {type: string, pattern: "^[A-Za-z0-9+/_-]*={0,2}$", description: "Input takes either alphabet, padded or not."}
-    Version: {type: string, minLength: 1, description: "Opaque, and never used again."}
-    Name: {type: string, pattern: "^[A-Za-z0-9._:-]{1,64}$"}
-    Limit: {type: integer, minimum: 1, maximum: 1000}
-    Cursor: {type: string, description: "Opaque. A reply has one unless it reached the end; send it back with the same fields."}
-    Revision: {type: integer, format: int64, minimum: 0, description: Rises by one with each commit under a journal.}
-    JsonObject: {type: object, additionalProperties: {}}
+    Version: {type: string, minLength: 1, description: "An opaque string, which is never used again."}
+    Name: {type: string, pattern: "^[A-Za-z0-9._:-]{1,64}$", description: "1 to 64 of `A-Z a-z 0-9 . _ : -`."}
+    Limit: {type: integer, minimum: 1, maximum: 1000, description: A whole number from 1 to 1000.}
+    Cursor: {type: string, description: "An opaque string. A reply has one unless it reached the end; send it back with the same fields. One that is damaged, or from another operation or direction, gets 400."}
+    Revision: {type: integer, format: int64, minimum: 0, description: A whole number that rises by one with each commit under a journal.}
+    JsonObject: {type: object, additionalProperties: {}, description: Any JSON object.}
     JsonValue:
-      description: A string, or any other JSON but null, which is stored as its text.
+      description: A string, or any other JSON but null, which is stored as its text with its digits unchanged.
       oneOf: [{type: string}, {type: number}, {type: boolean}, {type: array, items: {}}, {$ref: "#/components/schemas/JsonObject"}]
     Duration:
       description: Seconds, or a duration such as `15m` or `7d`.
@@ -863,24 +883,25 @@ components:
       description: >-
         Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate for each identity.
     Additions:
-      description: Dotted paths, and what to add to each. A missing field counts from 0.
+      description: An object of dotted paths, each with a 64-bit integer to add. A missing field counts from 0.
       type: object
       additionalProperties: {type: integer, format: int64}
-    Access: {type: string, enum: [read, write, admin], description: Each includes the one before.}
+    Access: {type: string, enum: [read, write, admin], description: "`read`, `write` or `admin`. Each includes the one before."}
     Claims:
-      description: Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one.
+      description: Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one. A claim that is an array matches by any element.
       type: object
       additionalProperties:
         oneOf: [{type: string}, {type: array, minItems: 1, items: {type: string}}]
     FieldPath: {type: string, minLength: 1, maxLength: 256, description: A dotted path into the JSON value.}
-    FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}}
+    FieldList: {type: array, minItems: 2, maxItems: 4, items: {$ref: "#/components/schemas/FieldPath"}, description: A list of two to four dotted paths.}
     Bound:
       description: A field's value, of up to 256 bytes. The order is false, true, numbers, strings.
       oneOf: [{type: boolean}, {type: number}, {type: string}]
     Equals:
+      description: A field's value, or a list of up to four.
       oneOf: [{$ref: "#/components/schemas/Bound"}, {type: array, maxItems: 4, items: {$ref: "#/components/schemas/Bound"}}]
     Outcome:
-      description: A batch member's result or its error.
+      description: A batch member's Result under `data`, or its Error.
       oneOf: [{$ref: "#/components/schemas/ResultReply"}, {$ref: "#/components/schemas/Error"}]
     MaybeValue:
       description: A value above 1 KiB is left out of a repeated answer.
@@ -946,14 +967,19 @@ components:
           revision: {$ref: '#/components/schemas/Revision'}
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
-          kind: {type: string, enum: [put, touch, delete]}
+          kind:
+            type: string
+            enum: [put, touch, delete]
+            description: '`kind` is put for any new value.'
           by:
             type: string
-            description: '`by` is the name of the author''s token, or in parentheses how a caller without one came in.'
-          at: {$ref: '#/components/schemas/Time'}
+            description: '`by` is the author''s identity. Without a token it is (local), (invoke), (sqs), (sns), (eventbridge) or (kinesis).'
+          at:
+            allOf: [{$ref: '#/components/schemas/Time'}]
+            description: '`at` is the time, which never goes back from one revision to the next.'
           entry:
             allOf: [{$ref: '#/components/schemas/Summary'}]
-            description: '`entry` and `previous` are the key''s entries after and before, where it had one.'
+            description: '`entry` and `previous` are the key''s entries after and before, where it had one. They have values only if the request asked for them, and only up to 32 KiB.'
           previous: {$ref: '#/components/schemas/Summary'}
           erased:
             type: boolean
@@ -965,7 +991,7 @@ components:
         - properties: {key64: {$ref: '#/components/schemas/Base64'}}
           type: object
           required: [key64]
-      description: What one revision did to one key.
+      description: What one revision did to one key. A key has at most one change in a revision.
     Changes:
       properties:
         changes: {items: {$ref: '#/components/schemas/Change'}, type: array}
@@ -992,14 +1018,16 @@ components:
           cursor:
             allOf: [{$ref: '#/components/schemas/Cursor'}]
             description: '`cursor` and `after` exclude each other. With neither it starts from now.'
-          after: {$ref: '#/components/schemas/Moment'}
+          after:
+            allOf: [{$ref: '#/components/schemas/Moment'}]
+            description: '`after` is the point to start after. A time before the journal began means its beginning.'
           limit:
             allOf: [{$ref: '#/components/schemas/Limit'}]
             description: '`limit` is 100 by default. A page holds whole revisions, so it may have more changes, or none.'
           values: {type: boolean, description: '`values` asks for the values of up to 32 KiB.'}
           wait:
             allOf: [{$ref: '#/components/schemas/Duration'}]
-            description: '`wait`, up to 25 s, lets a server hold an empty reply until there is a change. A Lambda does not.'
+            description: '`wait` is how long a server may hold an empty reply until there is a change. A Lambda ignores it.'
         type: object
       - oneOf:
         - {properties: {key: {type: string}}, type: object, required: [key]}
@@ -1203,7 +1231,7 @@ components:
           description: '`index` names the unique index behind "duplicate".'
         current:
           allOf: [{$ref: '#/components/schemas/Summary'}]
-          description: '`current` is the key''s entry, if it has one, behind "condition_failed" and behind an incr''s or a patch''s refusal of its value. A value above 1 KiB is left out.'
+          description: '`current` is the key''s entry, if it has one, behind "condition_failed" and behind an incr''s or a patch''s refusal of its value. A value above 1 KiB is left out. In a txn it is the stored entry, and not what earlier members would have written. A batch leaves it out if the reply has no room.'
         retry_after:
           type: integer
           description: '`retry_after` is the seconds until a rate begins anew, behind "rate_limited".'
@@ -1233,7 +1261,7 @@ components:
           key64: {$ref: '#/components/schemas/Base64'}
           revision:
             allOf: [{$ref: '#/components/schemas/Revision'}]
-            description: '`revision` asks a journal for the entry as it was just after that revision, on a get of its own.'
+            description: '`revision` asks a journal for the entry as it was just after that revision, at any size. If there was none, or its expiry has passed, the answer is not_found. A member of a txn or batch cannot have it.'
           urls:
             type: boolean
             description: '`urls` gives a value above 4 MiB as a url. Without it, such a value gets large_value.'
@@ -1252,14 +1280,14 @@ components:
           prefix64: {$ref: '#/components/schemas/Base64'}
           access:
             allOf: [{$ref: '#/components/schemas/Access'}]
-            description: '`access` is read or write.'
+            description: '`access` is read or write. With read it allows get, check, list, count and query. With write it also allows put, delete, incr, touch, patch and the purge of a prefix.'
           history:
             type: boolean
             description: '`history` also allows history, changes and a get with a revision, and with write, revert.'
           max_size:
             type: integer
             format: int64
-            description: '`max_size` is the most bytes that a new value may have: 4 MiB by default, and up to 1 GiB. It needs write.'
+            description: '`max_size` is the most bytes that any operation may store in a value, 4 MiB by default. A larger value gets too_large. Only a grant with write access can have it.'
         type: object
         required: [access]
       - oneOf:
@@ -1359,15 +1387,21 @@ components:
           op: {type: string, enum: [incr]}
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
-          by: {type: integer, format: int64, description: '`by` is 1 by default.'}
+          by:
+            type: integer
+            format: int64
+            description: '`by` is what to add, 1 by default. It may be negative.'
           min:
             type: integer
             format: int64
-            description: '`min` and `max` bound the result. Past either, the count stays as it is.'
-          max: {type: integer, format: int64}
+            description: '`min` is the lowest result that is allowed. A lower one gets out_of_range, and changes nothing.'
+          max:
+            type: integer
+            format: int64
+            description: '`max` is the highest result that is allowed. A higher one, or an overflow, gets out_of_range, and changes nothing.'
           ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`ttl` applies only if the key is created.'
+            description: '`ttl`, or else the token''s default, applies only if the key is created.'
         type: object
         required: [op]
       - oneOf:
@@ -1380,15 +1414,21 @@ components:
       - properties:
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
-          by: {type: integer, format: int64, description: '`by` is 1 by default.'}
+          by:
+            type: integer
+            format: int64
+            description: '`by` is what to add, 1 by default. It may be negative.'
           min:
             type: integer
             format: int64
-            description: '`min` and `max` bound the result. Past either, the count stays as it is.'
-          max: {type: integer, format: int64}
+            description: '`min` is the lowest result that is allowed. A lower one gets out_of_range, and changes nothing.'
+          max:
+            type: integer
+            format: int64
+            description: '`max` is the highest result that is allowed. A higher one, or an overflow, gets out_of_range, and changes nothing.'
           ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`ttl` applies only if the key is created.'
+            description: '`ttl`, or else the token''s default, applies only if the key is created.'
           idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
         type: object
       - oneOf:
@@ -1402,41 +1442,43 @@ components:
           name: {$ref: '#/components/schemas/Name'}
           prefix:
             type: string
-            description: '`prefix` selects the keys whose values are indexed.'
+            description: '`prefix` selects the keys whose values are indexed. The default is all keys.'
           prefix64: {$ref: '#/components/schemas/Base64'}
           field:
             allOf: [{$ref: '#/components/schemas/FieldPath'}]
-            description: '`field` is a dotted path into the JSON value.'
+            description: '`field` is a dotted path into the JSON value, such as "address.city".'
           unique:
             type: boolean
-            description: '`unique` refuses a second record with the same field.'
+            description: '`unique` allows only one record for each value, combination of `fields`, or array element.'
           clustered:
             type: boolean
-            description: '`clustered` keeps a copy of each record in the index, so a query needs no second read.'
-          ignore_case: {type: boolean}
+            description: '`clustered` keeps a copy of each record in the index, so that a query reads nothing else. It suits small records that are read more often than written. A value in S3 is shared, not copied.'
+          ignore_case:
+            type: boolean
+            description: '`ignore_case` compares strings by Unicode''s simple case folding: É equals é, but ß does not equal ss, and nothing is normalized. It does not apply to the groups of a `pattern`.'
           fields:
             allOf: [{$ref: '#/components/schemas/FieldList'}]
-            description: '`fields`, in place of `field`, sorts by the first, then the second, and so on.'
+            description: '`fields`, in place of `field`, is two to four paths. Records sort by the first, then the second, and so on.'
           each:
             type: boolean
-            description: '`each` makes an entry for each of up to 16 distinct elements of the array at `field`.'
+            description: '`each` indexes every distinct string, number or boolean in the array at `field`. A single value counts as an array of one. A query of a range returns a record once for each of its elements in the range.'
           escapes:
             type: boolean
-            description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash.'
+            description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. Any other backslash is then refused.'
           pattern:
             type: string
-            description: '`pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others.'
+            description: '`pattern`, in place of `prefix`, is a prefix with at least one placeholder, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others.'
           pattern64: {$ref: '#/components/schemas/Base64'}
           state: {type: string, enum: [building, ready, failed]}
           error:
             type: string
-            description: '`error` says why a build failed, with the keys at fault.'
+            description: '`error` says why a build failed, with the keys at fault. A build stops at the first problem, so there may be more. A failed index counts toward the limit of indexes until it is dropped or created again.'
           paths:
             items: {type: string}
             type: array
             maxItems: 4
             minItems: 1
-            description: '`paths` stands in place of `field` or `fields` in an index with `escapes` or a `pattern`.'
+            description: '`paths` stands in place of `field` or `fields` in an index with `escapes` or a `pattern`. The clients turn it back into those.'
         type: object
         required: [name, unique, clustered, ignore_case, state]
       - oneOf:
@@ -1461,30 +1503,32 @@ components:
           name: {$ref: '#/components/schemas/Name'}
           prefix:
             type: string
-            description: '`prefix` selects the keys whose values are indexed.'
+            description: '`prefix` selects the keys whose values are indexed. The default is all keys.'
           prefix64: {$ref: '#/components/schemas/Base64'}
           field:
             allOf: [{$ref: '#/components/schemas/FieldPath'}]
-            description: '`field` is a dotted path into the JSON value.'
+            description: '`field` is a dotted path into the JSON value, such as "address.city".'
           unique:
             type: boolean
-            description: '`unique` refuses a second record with the same field.'
+            description: '`unique` allows only one record for each value, combination of `fields`, or array element.'
           clustered:
             type: boolean
-            description: '`clustered` keeps a copy of each record in the index, so a query needs no second read.'
-          ignore_case: {type: boolean}
+            description: '`clustered` keeps a copy of each record in the index, so that a query reads nothing else. It suits small records that are read more often than written. A value in S3 is shared, not copied.'
+          ignore_case:
+            type: boolean
+            description: '`ignore_case` compares strings by Unicode''s simple case folding: É equals é, but ß does not equal ss, and nothing is normalized. It does not apply to the groups of a `pattern`.'
           fields:
             allOf: [{$ref: '#/components/schemas/FieldList'}]
-            description: '`fields`, in place of `field`, sorts by the first, then the second, and so on.'
+            description: '`fields`, in place of `field`, is two to four paths. Records sort by the first, then the second, and so on.'
           each:
             type: boolean
-            description: '`each` makes an entry for each of up to 16 distinct elements of the array at `field`.'
+            description: '`each` indexes every distinct string, number or boolean in the array at `field`. A single value counts as an array of one. A query of a range returns a record once for each of its elements in the range.'
           escapes:
             type: boolean
-            description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash.'
+            description: '`escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. Any other backslash is then refused.'
           pattern:
             type: string
-            description: '`pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others.'
+            description: '`pattern`, in place of `prefix`, is a prefix with at least one placeholder, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others.'
           pattern64: {$ref: '#/components/schemas/Base64'}
         type: object
         required: [name]
@@ -1511,7 +1555,9 @@ components:
       allOf:
       - properties:
           name: {$ref: '#/components/schemas/Name'}
-          prefix: {type: string}
+          prefix:
+            type: string
+            description: '`prefix` selects the keys to record. The default is all keys.'
           prefix64: {$ref: '#/components/schemas/Base64'}
           keep:
             type: string
@@ -1531,7 +1577,9 @@ components:
     JournalDefinition:
       properties:
         name: {$ref: '#/components/schemas/Name'}
-        prefix: {type: string}
+        prefix:
+          type: string
+          description: '`prefix` selects the keys to record. The default is all keys.'
         prefix64: {$ref: '#/components/schemas/Base64'}
         keep:
           allOf: [{$ref: '#/components/schemas/TTL'}]
@@ -1586,13 +1634,17 @@ components:
       properties:
         prefix:
           type: string
-          description: '`prefix`, `start` (included) and `end` (excluded) each narrow the range.'
+          description: '`prefix` selects the keys that start with it. `start` and `end` narrow that range.'
         prefix64: {$ref: '#/components/schemas/Base64'}
-        start: {type: string}
+        start:
+          type: string
+          description: '`start` is the lowest key of the range, and is included, in either direction.'
         start64: {$ref: '#/components/schemas/Base64'}
-        end: {type: string}
+        end:
+          type: string
+          description: '`end` is the first key above the range, and is not included, in either direction.'
         end64: {$ref: '#/components/schemas/Base64'}
-        reverse: {type: boolean}
+        reverse: {type: boolean, description: '`reverse` lists in descending order.'}
         limit:
           allOf: [{$ref: '#/components/schemas/Limit'}]
           description: '`limit` is the most entries on a page, 100 by default.'
@@ -1602,7 +1654,7 @@ components:
         values: {type: boolean, description: '`values` asks for the entries'' values.'}
         delimiter:
           type: string
-          description: '`delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page''s prefixes.'
+          description: '`delimiter`, if set, groups the keys that hold it after the prefix into folders. A folder is named up to and including the delimiter, and appears once among the prefixes. Its keys are skipped without being read.'
         delimiter64: {$ref: '#/components/schemas/Base64'}
         urls:
           type: boolean
@@ -1769,7 +1821,7 @@ components:
         prefixes:
           items: {type: string}
           type: array
-          description: '`prefixes` is the folders of a listing with a delimiter. Each counts as one toward the limit.'
+          description: '`prefixes` is the folders of a listing with a delimiter. Each counts as one toward the limit. If one is not UTF-8, JSON has the whole list in base64.'
         prefixes64: {items: {$ref: '#/components/schemas/Base64'}, type: array}
       type: object
       required: [entries]
@@ -1786,20 +1838,20 @@ components:
           key64: {$ref: '#/components/schemas/Base64'}
           merge:
             allOf: [{$ref: '#/components/schemas/JsonObject'}]
-            description: '`merge` is a JSON merge patch (RFC 7396), and must be an object.'
+            description: '`merge` is a JSON merge patch (RFC 7396), and must be an object. In it, null removes a field, an object is merged into an object, and anything else replaces the field, including an array.'
           add:
             allOf: [{$ref: '#/components/schemas/Additions'}]
-            description: '`add` applies after `merge`.'
+            description: '`add` applies after `merge`. A field that is not an integer, even 1.0 or null, gets not_a_number. So do two likely mistakes: `a.b` where a field is named "a.b" (use `escapes`), and `l[0]` where "l" is an array (no path reaches into an array). `if` you do mean a new field, create it with `merge`.'
           upsert:
             type: boolean
-            description: '`upsert` starts a missing key as {}, of type application/json.'
+            description: '`upsert` starts a missing key as {}, of type application/json, with `ttl` or the token''s default. Without it, a missing key gets not_found.'
           ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`ttl`, if set, replaces the key''s expiry.'
+            description: '`ttl`, if set, replaces the key''s expiry. Otherwise the key keeps its expiry.'
           if: {$ref: '#/components/schemas/Condition'}
           escapes:
             type: boolean
-            description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash.'
+            description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. Any other backslash is then refused.'
           values:
             type: boolean
             description: '`values`, if false, leaves the value out of the reply.'
@@ -1817,21 +1869,21 @@ components:
           key64: {$ref: '#/components/schemas/Base64'}
           merge:
             allOf: [{$ref: '#/components/schemas/JsonObject'}]
-            description: '`merge` is a JSON merge patch (RFC 7396), and must be an object.'
+            description: '`merge` is a JSON merge patch (RFC 7396), and must be an object. In it, null removes a field, an object is merged into an object, and anything else replaces the field, including an array.'
           add:
             allOf: [{$ref: '#/components/schemas/Additions'}]
-            description: '`add` applies after `merge`.'
+            description: '`add` applies after `merge`. A field that is not an integer, even 1.0 or null, gets not_a_number. So do two likely mistakes: `a.b` where a field is named "a.b" (use `escapes`), and `l[0]` where "l" is an array (no path reaches into an array). `if` you do mean a new field, create it with `merge`.'
           upsert:
             type: boolean
-            description: '`upsert` starts a missing key as {}, of type application/json.'
+            description: '`upsert` starts a missing key as {}, of type application/json, with `ttl` or the token''s default. Without it, a missing key gets not_found.'
           ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`ttl`, if set, replaces the key''s expiry.'
+            description: '`ttl`, if set, replaces the key''s expiry. Otherwise the key keeps its expiry.'
           if: {$ref: '#/components/schemas/Condition'}
           idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
           escapes:
             type: boolean
-            description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash.'
+            description: '`escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. Any other backslash is then refused.'
           values:
             type: boolean
             description: '`values`, if false, leaves the value out of the reply.'
@@ -1844,7 +1896,9 @@ components:
     PurgeRequest:
       allOf:
       - properties:
-          prefix: {type: string}
+          prefix:
+            type: string
+            description: '`prefix` selects the keys that start with it, and may not be empty.'
           prefix64: {$ref: '#/components/schemas/Base64'}
           all: {type: boolean, description: '`all` deletes every key.'}
           cursor:
@@ -1852,7 +1906,7 @@ components:
             description: '`cursor` is the previous reply''s.'
           receipts:
             type: boolean
-            description: '`receipts`, given alone, forgets all idempotency keys instead, so that repeats apply again.'
+            description: '`receipts`, given alone, forgets all idempotency keys and deletes no keys. Repeated requests and messages then apply again.'
         type: object
       - oneOf:
         - {properties: {prefix: {type: string}}, type: object, required: [prefix]}
@@ -1870,7 +1924,7 @@ components:
         deleted: {type: integer}
         cursor:
           allOf: [{$ref: '#/components/schemas/Cursor'}]
-          description: '`cursor` is set if keys may remain.'
+          description: '`cursor` is set if keys may remain. Repeat the request with it.'
       type: object
       required: [deleted]
     PurgedReply:
@@ -1883,20 +1937,23 @@ components:
           op: {type: string, enum: [put]}
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
-          type: {type: string, maxLength: 256, description: '`type` is the value''s media type.'}
+          type:
+            type: string
+            maxLength: 256
+            description: '`type` is the value''s media type. It defaults to application/json if the request gives the value as an object, array, number or boolean.'
           value: {$ref: '#/components/schemas/JsonValue'}
           value64: {$ref: '#/components/schemas/Base64'}
           ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`ttl` and `expires` exclude each other. With neither, the token''s default applies.'
+            description: '`ttl` and `expires` exclude each other. With neither, the token''s default applies. Where the token has none, the key does not expire, even if it had an expiry before.'
           expires: {$ref: '#/components/schemas/Time'}
           meta:
             allOf: [{$ref: '#/components/schemas/JsonObject'}]
-            description: '`meta` is a JSON object. It is stored without its white space.'
+            description: '`meta` is a JSON object of the caller''s own. It is stored without its white space.'
           if: {$ref: '#/components/schemas/Condition'}
           upload:
             type: string
-            description: '`upload`, in place of `value`, is the id of an upload whose bytes have been sent.'
+            description: '`upload`, in place of `value`, is the id of an upload whose bytes have been sent. The put gets invalid if they are missing, or have another size or hash than was announced. It may be repeated after condition_failed, or once the bytes have come. A repeat under an idempotency key must have the same id.'
         type: object
         required: [op]
       - oneOf:
@@ -1917,21 +1974,24 @@ components:
       - properties:
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
-          type: {type: string, maxLength: 256, description: '`type` is the value''s media type.'}
+          type:
+            type: string
+            maxLength: 256
+            description: '`type` is the value''s media type. It defaults to application/json if the request gives the value as an object, array, number or boolean.'
           value: {$ref: '#/components/schemas/JsonValue'}
           value64: {$ref: '#/components/schemas/Base64'}
           ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`ttl` and `expires` exclude each other. With neither, the token''s default applies.'
+            description: '`ttl` and `expires` exclude each other. With neither, the token''s default applies. Where the token has none, the key does not expire, even if it had an expiry before.'
           expires: {$ref: '#/components/schemas/Time'}
           meta:
             allOf: [{$ref: '#/components/schemas/JsonObject'}]
-            description: '`meta` is a JSON object. It is stored without its white space.'
+            description: '`meta` is a JSON object of the caller''s own. It is stored without its white space.'
           if: {$ref: '#/components/schemas/Condition'}
           idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
           upload:
             type: string
-            description: '`upload`, in place of `value`, is the id of an upload whose bytes have been sent.'
+            description: '`upload`, in place of `value`, is the id of an upload whose bytes have been sent. The put gets invalid if they are missing, or have another size or hash than was announced. It may be repeated after condition_failed, or once the bytes have come. A repeat under an idempotency key must have the same id.'
         type: object
       - oneOf:
         - {properties: {key: {type: string}}, type: object, required: [key]}
@@ -1951,25 +2011,33 @@ components:
         index: {$ref: '#/components/schemas/Name'}
         eq:
           allOf: [{$ref: '#/components/schemas/Equals'}]
-          description: '`eq`, `prefix` and the pair of `start` (included) and `end` (excluded) exclude each other. On an index of several fields `eq` is a list, with values for the leading ones. `prefix`, or `start` and `end`, may then be given for the next.'
+          description: '`eq` selects the records whose field equals it. On an index of several fields, give a list of values for the first fields. Only such a list can be combined with `prefix`, or `start` and `end`, which then apply to the next field. Without those, "a" is short for ["a"].'
         eq64: {$ref: '#/components/schemas/Base64'}
-        prefix: {type: string, description: '`prefix` matches the strings that start so.'}
+        prefix:
+          type: string
+          description: '`prefix` selects the strings that start with it. It cannot be combined with `start` or `end`.'
         prefix64: {$ref: '#/components/schemas/Base64'}
-        start: {$ref: '#/components/schemas/Bound'}
+        start:
+          allOf: [{$ref: '#/components/schemas/Bound'}]
+          description: '`start` is the lowest value of the range, and is included. Without it, the range continues into the lower types.'
         start64: {$ref: '#/components/schemas/Base64'}
-        end: {$ref: '#/components/schemas/Bound'}
+        end:
+          allOf: [{$ref: '#/components/schemas/Bound'}]
+          description: '`end` is the first value above the range, and is not included. Without it, the range continues into the higher types.'
         end64: {$ref: '#/components/schemas/Base64'}
-        reverse: {type: boolean}
+        reverse:
+          type: boolean
+          description: '`reverse` returns the records in descending order.'
         limit:
           allOf: [{$ref: '#/components/schemas/Limit'}]
           description: '`limit` is the most entries on a page, 100 by default.'
         cursor: {$ref: '#/components/schemas/Cursor'}
         count:
           type: boolean
-          description: '`count` asks for the number of matches, in place of entries.'
+          description: '`count` asks for the number of matches, in place of entries. It takes no `limit`.'
         within:
           type: string
-          description: '`within` is the group to read, such as "t:acme:user:". An index by pattern needs it, and no other takes it.'
+          description: '`within` is the group to read, such as "t:acme:user:", and must be exactly one group. An index by pattern needs it, and no other takes it. A cursor works only in its own group.'
         within64: {$ref: '#/components/schemas/Base64'}
       type: object
       required: [index]
@@ -1978,7 +2046,9 @@ components:
       - properties:
           key: {type: string}
           key64: {$ref: '#/components/schemas/Base64'}
-          code: {$ref: '#/components/schemas/Code'}
+          code:
+            allOf: [{$ref: '#/components/schemas/Code'}]
+            description: '`code` is condition_failed if the key has been written since the revert began. It is duplicate if another key still holds a unique value that it needs, or if it swapped values with more keys than fit one commit. It is too_large if the value is above the caller''s max_size, or too large for a newer index, as a whole or in a field. It is gone if the value has been erased, or its object is missing from the bucket. After outcome_unknown the key may have been reverted, so read it.'
         type: object
         required: [code]
       - oneOf:
@@ -2041,10 +2111,10 @@ components:
           prefix64: {$ref: '#/components/schemas/Base64'}
           to:
             allOf: [{$ref: '#/components/schemas/Moment'}]
-            description: '`to` may be left out with `key`, which undoes that key''s last change.'
+            description: '`to` is the point to go back to. It may be left out with `key`, which undoes that key''s last change.'
           dry_run:
             type: boolean
-            description: '`dry_run` tells what would change, and changes nothing.'
+            description: '`dry_run` gives the same reply, and changes nothing. It cannot foresee a refusal by an index, or a missing object.'
           cursor:
             allOf: [{$ref: '#/components/schemas/Cursor'}]
             description: '`cursor` is the previous reply''s. It carries the revision that `to` named.'
@@ -2061,7 +2131,10 @@ components:
     Reverted:
       allOf:
       - properties:
-          reverted: {items: {type: string}, type: array}
+          reverted:
+            items: {type: string}
+            type: array
+            description: '`reverted` is the keys that were put back. If one is not UTF-8, JSON has the whole list in base64.'
           reverted64: {items: {$ref: '#/components/schemas/Base64'}, type: array}
           refused: {items: {$ref: '#/components/schemas/Refusal'}, type: array}
           revision:
@@ -2109,14 +2182,16 @@ components:
       properties:
         key: {type: string, description: '`key`, if set, asks for its owner.'}
         key64: {$ref: '#/components/schemas/Base64'}
-        arcs: {type: boolean, description: '`arcs` asks for the arcs.'}
+        arcs:
+          type: boolean
+          description: '`arcs` asks which node owns which positions of the ring. Positions run from 0 to 2³²−1.'
       type: object
     RotateRequest:
       properties:
         name: {$ref: '#/components/schemas/Name'}
         grace:
           allOf: [{$ref: '#/components/schemas/Duration'}]
-          description: '`grace` is how long the old secret still works: an hour by default, and it may be 0. The next rotation ends it.'
+          description: '`grace` is how long the old secret still works, and may be 0. The default is the token''s mint, or else an hour. The next rotation ends it.'
       type: object
       required: [name]
     Stored:
@@ -2211,7 +2286,7 @@ components:
         grants:
           items: {$ref: '#/components/schemas/Grant'}
           type: array
-          description: '`grants` must each lie within one of the caller''s.'
+          description: '`grants` must each allow no more than one of the caller''s does. One without max_size gets the default or the caller''s, whichever is less.'
         ttl:
           allOf: [{$ref: '#/components/schemas/TTL'}]
           description: '`ttl` is the token''s life, up to the caller''s mint.'
@@ -2226,7 +2301,7 @@ components:
           name: {$ref: '#/components/schemas/Name'}
           access:
             allOf: [{$ref: '#/components/schemas/Access'}]
-            description: '`access`, with `prefix`, makes one grant that has History. Give either this or `grants`.'
+            description: '`access`, with `prefix`, is short for one grant with history. With admin, it makes an admin. Give either this or `grants`.'
           prefix:
             type: string
             description: '`prefix`, if set, is what every key that the token reaches starts with. An admin cannot have one.'
@@ -2236,7 +2311,7 @@ components:
             description: '`ttl` is the token''s own life.'
           default_ttl:
             allOf: [{$ref: '#/components/schemas/TTL'}]
-            description: '`default_ttl` is for the token''s writes that set no expiry.'
+            description: '`default_ttl` is the expiry for the token''s puts that set none, and for the keys that its incr or patch creates.'
           grants:
             items: {$ref: '#/components/schemas/Grant'}
             type: array
@@ -2274,7 +2349,7 @@ components:
           if: {$ref: '#/components/schemas/Condition'}
           values:
             type: boolean
-            description: '`values`, if false, leaves the value out of the reply. A value above 4 MiB needs that.'
+            description: '`values`, if false, leaves the value out of the reply. A value above 4 MiB needs that, or it gets large_value.'
         type: object
         required: [op, ttl]
       - oneOf:
@@ -2292,7 +2367,7 @@ components:
           idempotency_key: {$ref: '#/components/schemas/IdempotencyKey'}
           values:
             type: boolean
-            description: '`values`, if false, leaves the value out of the reply. A value above 4 MiB needs that.'
+            description: '`values`, if false, leaves the value out of the reply. A value above 4 MiB needs that, or it gets large_value.'
         type: object
         required: [ttl]
       - oneOf:
@@ -2304,24 +2379,24 @@ components:
       properties:
         name:
           allOf: [{$ref: '#/components/schemas/Name'}]
-          description: '`name` is apart from those of other rules and of tokens. A caller''s identity is this, a slash and its sub.'
+          description: '`name` must differ from those of other rules and of tokens. A caller''s identity is this, a slash and its sub.'
         issuer: {type: string, description: '`issuer` must equal a JWT''s iss.'}
         claims:
           allOf: [{$ref: '#/components/schemas/Claims'}]
-          description: '`claims` must all match. They pin the audience, and also whom the rule is for, unless it is for any subject.'
+          description: '`claims` must all match. They must include aud, azp or client_id. Without `any_subject`, they must also include a claim that tells callers apart, which iss, typ, token_use and scope do not. For GitHub Actions they must include sub, repository_id or repository_owner_id, and for gitlab.com sub, project_id or namespace_id.'
         any_subject:
           type: boolean
-          description: '`any_subject` says that every subject of the issuer is meant.'
+          description: '`any_subject` confirms that every user of the issuer is to be let in.'
         jwks:
           allOf: [{$ref: '#/components/schemas/JsonObject'}]
-          description: '`jwks` is the issuer''s public keys, as a JSON Web Key Set. Without it they come from its discovery document.'
+          description: '`jwks` is the issuer''s public keys, as a JSON Web Key Set. Without it they are fetched by way of its discovery document, and the request fails with the cause if they cannot be. Each address must be https, or http on loopback, and answer within 3 seconds with no redirect.'
         public:
           type: boolean
-          description: '`public`, in place of an issuer, lets requests with no token get and list.'
+          description: '`public`, in place of an issuer, lets requests with no token get and list. Its `grants` have read access, with no history, no placeholder and no empty prefix.'
         grants:
           items: {$ref: '#/components/schemas/Grant'}
           type: array
-          description: '`grants` have patterns for prefixes, such as "user:{sub}:", which string claims fill.'
+          description: '`grants` have patterns for prefixes, such as "user:{sub}:", which string claims fill. A pattern must not begin with a placeholder.'
         mint:
           allOf: [{$ref: '#/components/schemas/TTL'}]
           description: '`mint` lets its callers mint tokens, and is the longest life that they may give one.'

@@ -7,25 +7,31 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
-        /** Format: date-time */
+        /**
+         * Format: date-time
+         * @description A time in RFC 3339.
+         */
         Time: string;
         /** @description Input takes either alphabet, padded or not. */
         Base64: string;
-        /** @description Opaque, and never used again. */
+        /** @description An opaque string, which is never used again. */
         Version: string;
+        /** @description 1 to 64 of `A-Z a-z 0-9 . _ : -`. */
         Name: string;
+        /** @description A whole number from 1 to 1000. */
         Limit: number;
-        /** @description Opaque. A reply has one unless it reached the end; send it back with the same fields. */
+        /** @description An opaque string. A reply has one unless it reached the end; send it back with the same fields. One that is damaged, or from another operation or direction, gets 400. */
         Cursor: string;
         /**
          * Format: int64
-         * @description Rises by one with each commit under a journal.
+         * @description A whole number that rises by one with each commit under a journal.
          */
         Revision: number;
+        /** @description Any JSON object. */
         JsonObject: {
             [key: string]: unknown;
         };
-        /** @description A string, or any other JSON but null, which is stored as its text. */
+        /** @description A string, or any other JSON but null, which is stored as its text with its digits unchanged. */
         JsonValue: string | number | boolean | unknown[] | components["schemas"]["JsonObject"];
         /** @description Seconds, or a duration such as `15m` or `7d`. */
         Duration: number | string;
@@ -37,26 +43,28 @@ export interface components {
         Moment: components["schemas"]["Revision"] | string;
         /** @description Makes the write apply once. A repeat within 24 hours gets the first answer, also a 404, 409 or 412, less any value above 1 KiB. The same key with another request gets 422. Keys are separate for each identity. */
         IdempotencyKey: string;
-        /** @description Dotted paths, and what to add to each. A missing field counts from 0. */
+        /** @description An object of dotted paths, each with a 64-bit integer to add. A missing field counts from 0. */
         Additions: {
             [key: string]: number;
         };
         /**
-         * @description Each includes the one before.
+         * @description `read`, `write` or `admin`. Each includes the one before.
          * @enum {string}
          */
         Access: "read" | "write" | "admin";
-        /** @description Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one. */
+        /** @description Top-level claims of a JWT, each with the string that it must equal, or a list of which it must equal one. A claim that is an array matches by any element. */
         Claims: {
             [key: string]: string | string[];
         };
         /** @description A dotted path into the JSON value. */
         FieldPath: string;
+        /** @description A list of two to four dotted paths. */
         FieldList: components["schemas"]["FieldPath"][];
         /** @description A field's value, of up to 256 bytes. The order is false, true, numbers, strings. */
         Bound: boolean | number | string;
+        /** @description A field's value, or a list of up to four. */
         Equals: components["schemas"]["Bound"] | components["schemas"]["Bound"][];
-        /** @description A batch member's result or its error. */
+        /** @description A batch member's Result under `data`, or its Error. */
         Outcome: components["schemas"]["ResultReply"] | components["schemas"]["Error"];
         ResultReply: {
             data: components["schemas"]["Result"];
@@ -86,17 +94,21 @@ export interface components {
             /** @description `grace_until` is when the secret from before a rotation stops working. It is set only until then. */
             grace_until?: components["schemas"]["Time"];
         };
-        /** @description What one revision did to one key. */
+        /** @description What one revision did to one key. A key has at most one change in a revision. */
         Change: {
             revision: components["schemas"]["Revision"];
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @enum {string} */
+            /**
+             * @description `kind` is put for any new value.
+             * @enum {string}
+             */
             kind: "put" | "touch" | "delete";
-            /** @description `by` is the name of the author's token, or in parentheses how a caller without one came in. */
+            /** @description `by` is the author's identity. Without a token it is (local), (invoke), (sqs), (sns), (eventbridge) or (kinesis). */
             by: string;
+            /** @description `at` is the time, which never goes back from one revision to the next. */
             at: components["schemas"]["Time"];
-            /** @description `entry` and `previous` are the key's entries after and before, where it had one. */
+            /** @description `entry` and `previous` are the key's entries after and before, where it had one. They have values only if the request asked for them, and only up to 32 KiB. */
             entry?: components["schemas"]["Summary"];
             previous?: components["schemas"]["Summary"];
             /** @description `erased` is set if their values, types and metas have been erased. */
@@ -118,12 +130,13 @@ export interface components {
             prefix64?: components["schemas"]["Base64"];
             /** @description `cursor` and `after` exclude each other. With neither it starts from now. */
             cursor?: components["schemas"]["Cursor"];
+            /** @description `after` is the point to start after. A time before the journal began means its beginning. */
             after?: components["schemas"]["Moment"];
             /** @description `limit` is 100 by default. A page holds whole revisions, so it may have more changes, or none. */
             limit?: components["schemas"]["Limit"];
             /** @description `values` asks for the values of up to 32 KiB. */
             values?: boolean;
-            /** @description `wait`, up to 25 s, lets a server hold an empty reply until there is a change. A Lambda does not. */
+            /** @description `wait` is how long a server may hold an empty reply until there is a change. A Lambda ignores it. */
             wait?: components["schemas"]["Duration"];
         };
         CheckMember: {
@@ -231,7 +244,7 @@ export interface components {
             member?: number;
             /** @description `index` names the unique index behind "duplicate". */
             index?: string;
-            /** @description `current` is the key's entry, if it has one, behind "condition_failed" and behind an incr's or a patch's refusal of its value. A value above 1 KiB is left out. */
+            /** @description `current` is the key's entry, if it has one, behind "condition_failed" and behind an incr's or a patch's refusal of its value. A value above 1 KiB is left out. In a txn it is the stored entry, and not what earlier members would have written. A batch leaves it out if the reply has no room. */
             current?: components["schemas"]["Summary"];
             /** @description `retry_after` is the seconds until a rate begins anew, behind "rate_limited". */
             retry_after?: number;
@@ -247,7 +260,7 @@ export interface components {
         GetRequest: {
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @description `revision` asks a journal for the entry as it was just after that revision, on a get of its own. */
+            /** @description `revision` asks a journal for the entry as it was just after that revision, at any size. If there was none, or its expiry has passed, the answer is not_found. A member of a txn or batch cannot have it. */
             revision?: components["schemas"]["Revision"];
             /** @description `urls` gives a value above 4 MiB as a url. Without it, such a value gets large_value. */
             urls?: boolean;
@@ -257,13 +270,13 @@ export interface components {
             /** @description `prefix` is "" for every key. In a trust rule it is a pattern, which the caller's claims fill. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
-            /** @description `access` is read or write. */
+            /** @description `access` is read or write. With read it allows get, check, list, count and query. With write it also allows put, delete, incr, touch, patch and the purge of a prefix. */
             access: components["schemas"]["Access"];
             /** @description `history` also allows history, changes and a get with a revision, and with write, revert. */
             history?: boolean;
             /**
              * Format: int64
-             * @description `max_size` is the most bytes that a new value may have: 4 MiB by default, and up to 1 GiB. It needs write.
+             * @description `max_size` is the most bytes that any operation may store in a value, 4 MiB by default. A larger value gets too_large. Only a grant with write access can have it.
              */
             max_size?: number;
         };
@@ -317,17 +330,20 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             /**
              * Format: int64
-             * @description `by` is 1 by default.
+             * @description `by` is what to add, 1 by default. It may be negative.
              */
             by?: number;
             /**
              * Format: int64
-             * @description `min` and `max` bound the result. Past either, the count stays as it is.
+             * @description `min` is the lowest result that is allowed. A lower one gets out_of_range, and changes nothing.
              */
             min?: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description `max` is the highest result that is allowed. A higher one, or an overflow, gets out_of_range, and changes nothing.
+             */
             max?: number;
-            /** @description `ttl` applies only if the key is created. */
+            /** @description `ttl`, or else the token's default, applies only if the key is created. */
             ttl?: components["schemas"]["TTL"];
         };
         IncrRequest: {
@@ -335,68 +351,73 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             /**
              * Format: int64
-             * @description `by` is 1 by default.
+             * @description `by` is what to add, 1 by default. It may be negative.
              */
             by?: number;
             /**
              * Format: int64
-             * @description `min` and `max` bound the result. Past either, the count stays as it is.
+             * @description `min` is the lowest result that is allowed. A lower one gets out_of_range, and changes nothing.
              */
             min?: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description `max` is the highest result that is allowed. A higher one, or an overflow, gets out_of_range, and changes nothing.
+             */
             max?: number;
-            /** @description `ttl` applies only if the key is created. */
+            /** @description `ttl`, or else the token's default, applies only if the key is created. */
             ttl?: components["schemas"]["TTL"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
         };
         /** @description A definition and its state. */
         Index: {
             name: components["schemas"]["Name"];
-            /** @description `prefix` selects the keys whose values are indexed. */
+            /** @description `prefix` selects the keys whose values are indexed. The default is all keys. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
-            /** @description `field` is a dotted path into the JSON value. */
+            /** @description `field` is a dotted path into the JSON value, such as "address.city". */
             field?: components["schemas"]["FieldPath"];
-            /** @description `unique` refuses a second record with the same field. */
+            /** @description `unique` allows only one record for each value, combination of `fields`, or array element. */
             unique: boolean;
-            /** @description `clustered` keeps a copy of each record in the index, so a query needs no second read. */
+            /** @description `clustered` keeps a copy of each record in the index, so that a query reads nothing else. It suits small records that are read more often than written. A value in S3 is shared, not copied. */
             clustered: boolean;
+            /** @description `ignore_case` compares strings by Unicode's simple case folding: É equals é, but ß does not equal ss, and nothing is normalized. It does not apply to the groups of a `pattern`. */
             ignore_case: boolean;
-            /** @description `fields`, in place of `field`, sorts by the first, then the second, and so on. */
+            /** @description `fields`, in place of `field`, is two to four paths. Records sort by the first, then the second, and so on. */
             fields?: components["schemas"]["FieldList"];
-            /** @description `each` makes an entry for each of up to 16 distinct elements of the array at `field`. */
+            /** @description `each` indexes every distinct string, number or boolean in the array at `field`. A single value counts as an array of one. A query of a range returns a record once for each of its elements in the range. */
             each?: boolean;
-            /** @description `escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. */
+            /** @description `escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. Any other backslash is then refused. */
             escapes?: boolean;
-            /** @description `pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others. */
+            /** @description `pattern`, in place of `prefix`, is a prefix with at least one placeholder, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others. */
             pattern?: string;
             pattern64?: components["schemas"]["Base64"];
             /** @enum {string} */
             state: "building" | "ready" | "failed";
-            /** @description `error` says why a build failed, with the keys at fault. */
+            /** @description `error` says why a build failed, with the keys at fault. A build stops at the first problem, so there may be more. A failed index counts toward the limit of indexes until it is dropped or created again. */
             error?: string;
-            /** @description `paths` stands in place of `field` or `fields` in an index with `escapes` or a `pattern`. */
+            /** @description `paths` stands in place of `field` or `fields` in an index with `escapes` or a `pattern`. The clients turn it back into those. */
             paths?: string[];
         };
         IndexDefinition: {
             name: components["schemas"]["Name"];
-            /** @description `prefix` selects the keys whose values are indexed. */
+            /** @description `prefix` selects the keys whose values are indexed. The default is all keys. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
-            /** @description `field` is a dotted path into the JSON value. */
+            /** @description `field` is a dotted path into the JSON value, such as "address.city". */
             field?: components["schemas"]["FieldPath"];
-            /** @description `unique` refuses a second record with the same field. */
+            /** @description `unique` allows only one record for each value, combination of `fields`, or array element. */
             unique?: boolean;
-            /** @description `clustered` keeps a copy of each record in the index, so a query needs no second read. */
+            /** @description `clustered` keeps a copy of each record in the index, so that a query reads nothing else. It suits small records that are read more often than written. A value in S3 is shared, not copied. */
             clustered?: boolean;
+            /** @description `ignore_case` compares strings by Unicode's simple case folding: É equals é, but ß does not equal ss, and nothing is normalized. It does not apply to the groups of a `pattern`. */
             ignore_case?: boolean;
-            /** @description `fields`, in place of `field`, sorts by the first, then the second, and so on. */
+            /** @description `fields`, in place of `field`, is two to four paths. Records sort by the first, then the second, and so on. */
             fields?: components["schemas"]["FieldList"];
-            /** @description `each` makes an entry for each of up to 16 distinct elements of the array at `field`. */
+            /** @description `each` indexes every distinct string, number or boolean in the array at `field`. A single value counts as an array of one. A query of a range returns a record once for each of its elements in the range. */
             each?: boolean;
-            /** @description `escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. */
+            /** @description `escapes` makes `\.` in a path a dot in a name, and `\\` a backslash. Any other backslash is then refused. */
             escapes?: boolean;
-            /** @description `pattern`, in place of `prefix`, is a prefix with placeholders, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others. */
+            /** @description `pattern`, in place of `prefix`, is a prefix with at least one placeholder, such as "t:{tenant}:user:". Every distinct match is a group, which is indexed apart from the others. */
             pattern?: string;
             pattern64?: components["schemas"]["Base64"];
         };
@@ -406,6 +427,7 @@ export interface components {
         /** @description A definition and its state. */
         Journal: {
             name: components["schemas"]["Name"];
+            /** @description `prefix` selects the keys to record. The default is all keys. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
             /** @description `keep` is how long a change is kept: an hour or more, or "never" for ever. It is 30 days by default. */
@@ -417,6 +439,7 @@ export interface components {
         };
         JournalDefinition: {
             name: components["schemas"]["Name"];
+            /** @description `prefix` selects the keys to record. The default is all keys. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
             /** @description `keep` is how long a change is kept: an hour or more, or "never" for ever. It is 30 days by default. */
@@ -437,13 +460,16 @@ export interface components {
             cursor?: components["schemas"]["Cursor"];
         };
         ListRequest: {
-            /** @description `prefix`, `start` (included) and `end` (excluded) each narrow the range. */
+            /** @description `prefix` selects the keys that start with it. `start` and `end` narrow that range. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
+            /** @description `start` is the lowest key of the range, and is included, in either direction. */
             start?: string;
             start64?: components["schemas"]["Base64"];
+            /** @description `end` is the first key above the range, and is not included, in either direction. */
             end?: string;
             end64?: components["schemas"]["Base64"];
+            /** @description `reverse` lists in descending order. */
             reverse?: boolean;
             /** @description `limit` is the most entries on a page, 100 by default. */
             limit?: components["schemas"]["Limit"];
@@ -451,7 +477,7 @@ export interface components {
             cursor?: components["schemas"]["Cursor"];
             /** @description `values` asks for the entries' values. */
             values?: boolean;
-            /** @description `delimiter`, if set, leaves out the keys that hold it after the prefix. Each distinct beginning of them, up to and including it, is among the page's prefixes. */
+            /** @description `delimiter`, if set, groups the keys that hold it after the prefix into folders. A folder is named up to and including the delimiter, and appears once among the prefixes. Its keys are skipped without being read. */
             delimiter?: string;
             delimiter64?: components["schemas"]["Base64"];
             /** @description `urls`, with `values`, gives each value above 4 MiB as a url. Without it, such a value gets large_value. */
@@ -544,7 +570,7 @@ export interface components {
             entries: components["schemas"]["Summary"][];
             /** @description `cursor` asks for the next page. The last page has none. */
             cursor?: components["schemas"]["Cursor"];
-            /** @description `prefixes` is the folders of a listing with a delimiter. Each counts as one toward the limit. */
+            /** @description `prefixes` is the folders of a listing with a delimiter. Each counts as one toward the limit. If one is not UTF-8, JSON has the whole list in base64. */
             prefixes?: string[];
             prefixes64?: components["schemas"]["Base64"][];
         };
@@ -553,16 +579,16 @@ export interface components {
             op: "patch";
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @description `merge` is a JSON merge patch (RFC 7396), and must be an object. */
+            /** @description `merge` is a JSON merge patch (RFC 7396), and must be an object. In it, null removes a field, an object is merged into an object, and anything else replaces the field, including an array. */
             merge?: components["schemas"]["JsonObject"];
-            /** @description `add` applies after `merge`. */
+            /** @description `add` applies after `merge`. A field that is not an integer, even 1.0 or null, gets not_a_number. So do two likely mistakes: `a.b` where a field is named "a.b" (use `escapes`), and `l[0]` where "l" is an array (no path reaches into an array). `if` you do mean a new field, create it with `merge`. */
             add?: components["schemas"]["Additions"];
-            /** @description `upsert` starts a missing key as {}, of type application/json. */
+            /** @description `upsert` starts a missing key as {}, of type application/json, with `ttl` or the token's default. Without it, a missing key gets not_found. */
             upsert?: boolean;
-            /** @description `ttl`, if set, replaces the key's expiry. */
+            /** @description `ttl`, if set, replaces the key's expiry. Otherwise the key keeps its expiry. */
             ttl?: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
-            /** @description `escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. */
+            /** @description `escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. Any other backslash is then refused. */
             escapes?: boolean;
             /** @description `values`, if false, leaves the value out of the reply. */
             values?: boolean;
@@ -570,34 +596,35 @@ export interface components {
         PatchRequest: {
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @description `merge` is a JSON merge patch (RFC 7396), and must be an object. */
+            /** @description `merge` is a JSON merge patch (RFC 7396), and must be an object. In it, null removes a field, an object is merged into an object, and anything else replaces the field, including an array. */
             merge?: components["schemas"]["JsonObject"];
-            /** @description `add` applies after `merge`. */
+            /** @description `add` applies after `merge`. A field that is not an integer, even 1.0 or null, gets not_a_number. So do two likely mistakes: `a.b` where a field is named "a.b" (use `escapes`), and `l[0]` where "l" is an array (no path reaches into an array). `if` you do mean a new field, create it with `merge`. */
             add?: components["schemas"]["Additions"];
-            /** @description `upsert` starts a missing key as {}, of type application/json. */
+            /** @description `upsert` starts a missing key as {}, of type application/json, with `ttl` or the token's default. Without it, a missing key gets not_found. */
             upsert?: boolean;
-            /** @description `ttl`, if set, replaces the key's expiry. */
+            /** @description `ttl`, if set, replaces the key's expiry. Otherwise the key keeps its expiry. */
             ttl?: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
-            /** @description `escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. */
+            /** @description `escapes` makes `\.` in a path of `add` a dot in a name, and `\\` a backslash. Any other backslash is then refused. */
             escapes?: boolean;
             /** @description `values`, if false, leaves the value out of the reply. */
             values?: boolean;
         };
         PurgeRequest: {
+            /** @description `prefix` selects the keys that start with it, and may not be empty. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
             /** @description `all` deletes every key. */
             all?: boolean;
             /** @description `cursor` is the previous reply's. */
             cursor?: components["schemas"]["Cursor"];
-            /** @description `receipts`, given alone, forgets all idempotency keys instead, so that repeats apply again. */
+            /** @description `receipts`, given alone, forgets all idempotency keys and deletes no keys. Repeated requests and messages then apply again. */
             receipts?: boolean;
         };
         Purged: {
             deleted: number;
-            /** @description `cursor` is set if keys may remain. */
+            /** @description `cursor` is set if keys may remain. Repeat the request with it. */
             cursor?: components["schemas"]["Cursor"];
         };
         PutMember: {
@@ -605,55 +632,58 @@ export interface components {
             op: "put";
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @description `type` is the value's media type. */
+            /** @description `type` is the value's media type. It defaults to application/json if the request gives the value as an object, array, number or boolean. */
             type?: string;
             value?: components["schemas"]["JsonValue"];
             value64?: components["schemas"]["Base64"];
-            /** @description `ttl` and `expires` exclude each other. With neither, the token's default applies. */
+            /** @description `ttl` and `expires` exclude each other. With neither, the token's default applies. Where the token has none, the key does not expire, even if it had an expiry before. */
             ttl?: components["schemas"]["TTL"];
             expires?: components["schemas"]["Time"];
-            /** @description `meta` is a JSON object. It is stored without its white space. */
+            /** @description `meta` is a JSON object of the caller's own. It is stored without its white space. */
             meta?: components["schemas"]["JsonObject"];
             if?: components["schemas"]["Condition"];
-            /** @description `upload`, in place of `value`, is the id of an upload whose bytes have been sent. */
+            /** @description `upload`, in place of `value`, is the id of an upload whose bytes have been sent. The put gets invalid if they are missing, or have another size or hash than was announced. It may be repeated after condition_failed, or once the bytes have come. A repeat under an idempotency key must have the same id. */
             upload?: string;
         };
         PutRequest: {
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @description `type` is the value's media type. */
+            /** @description `type` is the value's media type. It defaults to application/json if the request gives the value as an object, array, number or boolean. */
             type?: string;
             value?: components["schemas"]["JsonValue"];
             value64?: components["schemas"]["Base64"];
-            /** @description `ttl` and `expires` exclude each other. With neither, the token's default applies. */
+            /** @description `ttl` and `expires` exclude each other. With neither, the token's default applies. Where the token has none, the key does not expire, even if it had an expiry before. */
             ttl?: components["schemas"]["TTL"];
             expires?: components["schemas"]["Time"];
-            /** @description `meta` is a JSON object. It is stored without its white space. */
+            /** @description `meta` is a JSON object of the caller's own. It is stored without its white space. */
             meta?: components["schemas"]["JsonObject"];
             if?: components["schemas"]["Condition"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
-            /** @description `upload`, in place of `value`, is the id of an upload whose bytes have been sent. */
+            /** @description `upload`, in place of `value`, is the id of an upload whose bytes have been sent. The put gets invalid if they are missing, or have another size or hash than was announced. It may be repeated after condition_failed, or once the bytes have come. A repeat under an idempotency key must have the same id. */
             upload?: string;
         };
         QueryRequest: {
             index: components["schemas"]["Name"];
-            /** @description `eq`, `prefix` and the pair of `start` (included) and `end` (excluded) exclude each other. On an index of several fields `eq` is a list, with values for the leading ones. `prefix`, or `start` and `end`, may then be given for the next. */
+            /** @description `eq` selects the records whose field equals it. On an index of several fields, give a list of values for the first fields. Only such a list can be combined with `prefix`, or `start` and `end`, which then apply to the next field. Without those, "a" is short for ["a"]. */
             eq?: components["schemas"]["Equals"];
             eq64?: components["schemas"]["Base64"];
-            /** @description `prefix` matches the strings that start so. */
+            /** @description `prefix` selects the strings that start with it. It cannot be combined with `start` or `end`. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
+            /** @description `start` is the lowest value of the range, and is included. Without it, the range continues into the lower types. */
             start?: components["schemas"]["Bound"];
             start64?: components["schemas"]["Base64"];
+            /** @description `end` is the first value above the range, and is not included. Without it, the range continues into the higher types. */
             end?: components["schemas"]["Bound"];
             end64?: components["schemas"]["Base64"];
+            /** @description `reverse` returns the records in descending order. */
             reverse?: boolean;
             /** @description `limit` is the most entries on a page, 100 by default. */
             limit?: components["schemas"]["Limit"];
             cursor?: components["schemas"]["Cursor"];
-            /** @description `count` asks for the number of matches, in place of entries. */
+            /** @description `count` asks for the number of matches, in place of entries. It takes no `limit`. */
             count?: boolean;
-            /** @description `within` is the group to read, such as "t:acme:user:". An index by pattern needs it, and no other takes it. */
+            /** @description `within` is the group to read, such as "t:acme:user:", and must be exactly one group. An index by pattern needs it, and no other takes it. A cursor works only in its own group. */
             within?: string;
             within64?: components["schemas"]["Base64"];
         };
@@ -661,6 +691,7 @@ export interface components {
         Refusal: {
             key?: string;
             key64?: components["schemas"]["Base64"];
+            /** @description `code` is condition_failed if the key has been written since the revert began. It is duplicate if another key still holds a unique value that it needs, or if it swapped values with more keys than fit one commit. It is too_large if the value is above the caller's max_size, or too large for a newer index, as a whole or in a field. It is gone if the value has been erased, or its object is missing from the bucket. After outcome_unknown the key may have been reverted, so read it. */
             code: components["schemas"]["Code"];
         };
         Replies: {
@@ -773,14 +804,15 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
-            /** @description `to` may be left out with `key`, which undoes that key's last change. */
+            /** @description `to` is the point to go back to. It may be left out with `key`, which undoes that key's last change. */
             to?: components["schemas"]["Moment"];
-            /** @description `dry_run` tells what would change, and changes nothing. */
+            /** @description `dry_run` gives the same reply, and changes nothing. It cannot foresee a refusal by an index, or a missing object. */
             dry_run?: boolean;
             /** @description `cursor` is the previous reply's. It carries the revision that `to` named. */
             cursor?: components["schemas"]["Cursor"];
         };
         Reverted: {
+            /** @description `reverted` is the keys that were put back. If one is not UTF-8, JSON has the whole list in base64. */
             reverted?: string[];
             reverted64?: components["schemas"]["Base64"][];
             refused: components["schemas"]["Refusal"][];
@@ -809,12 +841,12 @@ export interface components {
             /** @description `key`, if set, asks for its owner. */
             key?: string;
             key64?: components["schemas"]["Base64"];
-            /** @description `arcs` asks for the arcs. */
+            /** @description `arcs` asks which node owns which positions of the ring. Positions run from 0 to 2³²−1. */
             arcs?: boolean;
         };
         RotateRequest: {
             name: components["schemas"]["Name"];
-            /** @description `grace` is how long the old secret still works: an hour by default, and it may be 0. The next rotation ends it. */
+            /** @description `grace` is how long the old secret still works, and may be 0. The default is the token's mint, or else an hour. The next rotation ends it. */
             grace?: components["schemas"]["Duration"];
         };
         /** @description What a reply tells of one key. */
@@ -868,7 +900,7 @@ export interface components {
         TokenMintRequest: {
             /** @description `subject` is whom the token is for. Its identity is then the caller's name, a slash and this. A caller that came by a JWT gives none, and the token keeps its identity. */
             subject?: string;
-            /** @description `grants` must each lie within one of the caller's. */
+            /** @description `grants` must each allow no more than one of the caller's does. One without max_size gets the default or the caller's, whichever is less. */
             grants: components["schemas"]["Grant"][];
             /** @description `ttl` is the token's life, up to the caller's mint. */
             ttl: components["schemas"]["TTL"];
@@ -877,14 +909,14 @@ export interface components {
         };
         TokenRequest: {
             name: components["schemas"]["Name"];
-            /** @description `access`, with `prefix`, makes one grant that has History. Give either this or `grants`. */
+            /** @description `access`, with `prefix`, is short for one grant with history. With admin, it makes an admin. Give either this or `grants`. */
             access?: components["schemas"]["Access"];
             /** @description `prefix`, if set, is what every key that the token reaches starts with. An admin cannot have one. */
             prefix?: string;
             prefix64?: components["schemas"]["Base64"];
             /** @description `ttl` is the token's own life. */
             ttl?: components["schemas"]["TTL"];
-            /** @description `default_ttl` is for the token's writes that set no expiry. */
+            /** @description `default_ttl` is the expiry for the token's puts that set none, and for the keys that its incr or patch creates. */
             default_ttl?: components["schemas"]["TTL"];
             /** @description `grants` take the place of `access` and `prefix`. */
             grants?: components["schemas"]["Grant"][];
@@ -903,7 +935,7 @@ export interface components {
             key64?: components["schemas"]["Base64"];
             ttl: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
-            /** @description `values`, if false, leaves the value out of the reply. A value above 4 MiB needs that. */
+            /** @description `values`, if false, leaves the value out of the reply. A value above 4 MiB needs that, or it gets large_value. */
             values?: boolean;
         };
         TouchRequest: {
@@ -912,23 +944,23 @@ export interface components {
             ttl: components["schemas"]["TTL"];
             if?: components["schemas"]["Condition"];
             idempotency_key?: components["schemas"]["IdempotencyKey"];
-            /** @description `values`, if false, leaves the value out of the reply. A value above 4 MiB needs that. */
+            /** @description `values`, if false, leaves the value out of the reply. A value above 4 MiB needs that, or it gets large_value. */
             values?: boolean;
         };
         TrustCreateRequest: {
-            /** @description `name` is apart from those of other rules and of tokens. A caller's identity is this, a slash and its sub. */
+            /** @description `name` must differ from those of other rules and of tokens. A caller's identity is this, a slash and its sub. */
             name: components["schemas"]["Name"];
             /** @description `issuer` must equal a JWT's iss. */
             issuer?: string;
-            /** @description `claims` must all match. They pin the audience, and also whom the rule is for, unless it is for any subject. */
+            /** @description `claims` must all match. They must include aud, azp or client_id. Without `any_subject`, they must also include a claim that tells callers apart, which iss, typ, token_use and scope do not. For GitHub Actions they must include sub, repository_id or repository_owner_id, and for gitlab.com sub, project_id or namespace_id. */
             claims?: components["schemas"]["Claims"];
-            /** @description `any_subject` says that every subject of the issuer is meant. */
+            /** @description `any_subject` confirms that every user of the issuer is to be let in. */
             any_subject?: boolean;
-            /** @description `jwks` is the issuer's public keys, as a JSON Web Key Set. Without it they come from its discovery document. */
+            /** @description `jwks` is the issuer's public keys, as a JSON Web Key Set. Without it they are fetched by way of its discovery document, and the request fails with the cause if they cannot be. Each address must be https, or http on loopback, and answer within 3 seconds with no redirect. */
             jwks?: components["schemas"]["JsonObject"];
-            /** @description `public`, in place of an issuer, lets requests with no token get and list. */
+            /** @description `public`, in place of an issuer, lets requests with no token get and list. Its `grants` have read access, with no history, no placeholder and no empty prefix. */
             public?: boolean;
-            /** @description `grants` have patterns for prefixes, such as "user:{sub}:", which string claims fill. */
+            /** @description `grants` have patterns for prefixes, such as "user:{sub}:", which string claims fill. A pattern must not begin with a placeholder. */
             grants: components["schemas"]["Grant"][];
             /** @description `mint` lets its callers mint tokens, and is the longest life that they may give one. */
             mint?: components["schemas"]["TTL"];
