@@ -24,6 +24,9 @@ import (
 
 var largeBytes = flag.Int64("large-bytes", op.MaxLargeValue, "the size of the values in BenchmarkLargeValues")
 
+// largeKeys is how many values each side stores. They are read several times, since one read's time can differ by half.
+const largeKeys = 3
+
 // A repeated block is a large value that costs next to nothing to make.
 type repeated []byte
 
@@ -125,11 +128,13 @@ func BenchmarkLargeValues(b *testing.B) {
 	for _, way := range []struct {
 		work     string
 		transfer func(string)
-	}{{"PUT of 1 GiB, disk", c.put}, {"GET of 1 GiB, disk", c.get}} {
+		rounds   int
+	}{{"PUT of 1 GiB, disk", c.put, largeKeys}, {"GET of 1 GiB, disk", c.get, 5 * largeKeys}} {
 		ours, theirs := figure{unit: "MiB/s"}, figure{name: "bare handler", unit: "MiB/s"}
-		for round := range 3 {
-			speed(&ours, way.transfer, fmt.Sprint(server.URL, "/", round))
-			speed(&theirs, way.transfer, fmt.Sprint(bare.URL, "/", round))
+		for round := range way.rounds {
+			key := round % largeKeys
+			speed(&ours, way.transfer, fmt.Sprint(server.URL, "/", key))
+			speed(&theirs, way.transfer, fmt.Sprint(bare.URL, "/", key))
 		}
 		compare(b, way.work, ours, theirs)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/ringkv/ringkv/test/rig"
 )
 
-var mergingRounds = flag.Int("merging.rounds", 25, "rounds of a tenth of a second for each side of a benchmark of merged calls")
+var mergingRounds = flag.Int("merging.rounds", 75, "rounds of a tenth of a second for each side of a benchmark of merged calls")
 
 const (
 	mergingRound  = 100 * time.Millisecond
