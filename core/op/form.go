@@ -20,8 +20,8 @@ func ParseForm(data []byte) (Form, error) {
 	if err := within("the request", len(data), MaxRequest); err != nil {
 		return nil, err
 	}
-	if !utf8.Valid(data) {
-		return nil, Errorf(ErrInvalid, "the JSON is not UTF-8; send other bytes in base64, as key64 or value64")
+	if err := checkUTF8(data); err != nil {
+		return nil, err
 	}
 	var form Form
 	err := wire.Unmarshal(data, &form)
@@ -38,13 +38,21 @@ func ParseForm(data []byte) (Form, error) {
 	return form, nil
 }
 
+func checkUTF8(data []byte) error {
+	if !utf8.Valid(data) {
+		return Errorf(ErrInvalid, "the JSON is not UTF-8; send other bytes in base64, as key64 or value64")
+	}
+	return nil
+}
+
 func notAnObject() error { return Errorf(ErrInvalid, "an operation must be a JSON object") }
 
-// readNext replaces the form's fields by those of the next object in a list. data is all that
-// the list reads. The fields point into it, since a copy for each member would slow a batch.
+// readNext is ParseForm for the next object in a list, whose whole JSON is data. It reuses the
+// form, and points its fields into data, since a map and a copy for each member would slow a batch.
 func (form Form) readNext(list *jsontext.Decoder, data []byte) error {
 	clear(form)
-	if start, err := list.ReadToken(); err != nil || start.Kind() != '{' {
+	start := list.InputOffset()
+	if token, err := list.ReadToken(); err != nil || token.Kind() != '{' {
 		return notAnObject()
 	}
 	for list.PeekKind() == '"' {
@@ -60,8 +68,10 @@ func (form Form) readNext(list *jsontext.Decoder, data []byte) error {
 		end := int(list.InputOffset())
 		form[name] = data[end-len(value) : end : end]
 	}
-	_, err := list.ReadToken()
-	return err
+	if _, err := list.ReadToken(); err != nil {
+		return err
+	}
+	return checkUTF8(data[start:list.InputOffset()])
 }
 
 // Take removes a string field from the form and returns it.

@@ -122,3 +122,19 @@ func TestTxn(t *testing.T) {
 	}
 	s.prints("from\t0\nto\t15\n", "ls", "--values")
 }
+
+func TestTxnRefusesJSONThatIsNotUTF8(t *testing.T) {
+	s := newShell(t)
+	for _, member := range []string{
+		"{\"op\":\"patch\",\"key\":\"k\",\"add\":{\"caf\xe9\":1}}",
+		"{\"op\":\"put\",\"key\":\"k\",\"value\":{\"n\":\"caf\xe9\"}}",
+		"{\"op\":\"put\",\"key\":\"k\",\"value\":\"caf\xe9\"}",
+	} {
+		for _, input := range []string{member, "[" + member + "]", `{"ops":[` + member + "]}"} {
+			if got := s.fed(input).exits(badUsage, "txn").stderr; !strings.Contains(got, "not UTF-8") {
+				t.Errorf("%q got %q", input, got)
+			}
+		}
+	}
+	s.prints("", "ls")
+}
