@@ -22,7 +22,8 @@ func TestAGetWaitsForOneCallUnderEveryCredential(t *testing.T) {
 		}
 		first, second := calls(), calls()
 		admin.Advance(recheck)
-		site.Same(admin.Site, "the calls when new, known and after idling, under the token "+kind, []int{first, second, calls()}, []int{2, 1, 1})
+		whenNew := map[string]int{"named": 1, "JWT": 1, "minted": 2, "none": 2}[kind]
+		site.Same(admin.Site, "the calls when new, known and after idling, under the token "+kind, []int{first, second, calls()}, []int{whenNew, 1, 1})
 	}
 
 	nobody := admin.elsewhere().with("")

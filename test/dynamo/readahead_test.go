@@ -85,6 +85,24 @@ func TestAContainersFirstCallerSeesOnlyWhatItMay(t *testing.T) {
 	}
 }
 
+func TestAFirstCallersRefusalDoesNotDependOnTheKey(t *testing.T) {
+	s := site.OnOwnEmulator(t)
+	s.Fill("k", "the secret")
+	f := newFront(s)
+	s.Proxy.Script(faults.Rule{Match: onRecords, Fault: faults.ServerError, Times: faults.Always})
+	f.send(401, "GET", "/k", "", "Authorization: Bearer rkv_nobody."+strings.Repeat("a", 43))
+}
+
+func TestAnUnknownMintedTokenReadsNoKey(t *testing.T) {
+	s := site.OnOwnEmulator(t)
+	f := newFront(s)
+	s.Proxy.Reset()
+	f.send(401, "GET", "/k", "", "Authorization: Bearer rkv_"+strings.Repeat("a", 43))
+	if slices.ContainsFunc(s.Proxy.Calls(), onRecords) {
+		s.Error("the key was read")
+	}
+}
+
 // learnsNothing checks that the key is read for a token that is no longer valid, and neither shown nor kept.
 func learnsNothing(s *site.Site, f front) {
 	s.Advance(idle)

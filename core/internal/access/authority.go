@@ -113,17 +113,15 @@ func (a *Authority) judge(ctx context.Context, c credential, o op.Op) (*Principa
 		return earlier.principal, nil, nil
 	}
 	l := a.newLookup(o)
-	isFirst := !a.hasAsked.Swap(true)
-	switch {
-	case earlier != nil:
+	if earlier != nil {
 		c = earlier.principal.credential // it may know more of what to read
 		l.expect(earlier.principal)
-	case isFirst:
-		// A new container knows nobody, and its first caller has already waited for it to start.
-		// A stranger gains nothing by this, and costs at most one read for each container.
-		l.expect(Owner)
 	}
-	found, err := c.check(ctx, l)
+	check := c.check
+	if !a.hasAsked.Swap(true) {
+		check = firstCredential{c}.check
+	}
+	found, err := check(ctx, l)
 	if err != nil {
 		if earlier != nil && errors.Is(err, op.ErrUnauthorized) {
 			a.accepted.drop(c.hash())

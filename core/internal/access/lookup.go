@@ -29,8 +29,8 @@ type lookup struct {
 
 func (a *Authority) newLookup(o op.Op) *lookup { return &lookup{Authority: a, op: o} }
 
-// expect says whom the credential has stood for. If that principal may run the request,
-// and that is a plain get, the reads that follow include its record.
+// expect says whom the credential is likely to stand for. If that principal may run the request,
+// and that is a plain get, the reads that follow include its record. It gives nobody any rights.
 func (l *lookup) expect(p *Principal) {
 	get, isGet := l.op.(*op.Get)
 	if !isGet || get.MaxAge > 0 || get.Revision != nil || !l.Store.Traits.Shared {
@@ -40,6 +40,9 @@ func (l *lookup) expect(p *Principal) {
 		l.key = get.Key
 	}
 }
+
+// expectNobody leaves the record out of the reads that follow.
+func (l *lookup) expectNobody() { l.key = "" }
 
 // read gives use the items' live entries, or nil for the missing ones. Their values may be left out.
 func (l *lookup) read(ctx context.Context, items []catalog.Item, use func(*routed.View, []*store.Entry) error) error {

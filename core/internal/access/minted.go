@@ -73,6 +73,7 @@ func (t mintedToken) check(ctx context.Context, l *lookup) (verdict, error) {
 
 // load reads the token's own entry.
 func (t *mintedToken) load(ctx context.Context, l *lookup) error {
+	l.expectNobody() // the read that follows can bring the record
 	item := mintedItem(t.secret)
 	return l.read(ctx, []catalog.Item{item}, func(v *routed.View, entries []*store.Entry) error {
 		if entries[0] == nil {
