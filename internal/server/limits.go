@@ -2,11 +2,6 @@ package server
 
 import "time"
 
-// DiskHeapBytes is the soft limit of the heap on the disk engine. Without cgo its
-// cache is part of the heap, which the collector would let grow to twice its use.
-// GOMEMLIMIT overrides it.
-const DiskHeapBytes = 640 << 20
-
 // The time-outs bound how long a stalled client holds what it was admitted to.
 const (
 	headerTimeout  = 10 * time.Second

@@ -15,7 +15,6 @@ import (
 	"log/slog"
 	"net"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -35,9 +34,6 @@ import (
 const (
 	defaultAddress = "127.0.0.1:8085"
 	defaultMemory  = 1024 << 20
-	// ballastBytes is allocated and never touched. Go collects garbage whenever its heap has
-	// doubled, which a small store's would do every dozen batches, for a third of their time.
-	ballastBytes = 16 << 20
 )
 
 // Run serves until ctx ends, and then lets the requests in flight finish.
@@ -69,11 +65,10 @@ func run(ctx context.Context, get func(variable string) string, stderr io.Writer
 	if closer, ok := engine.(io.Closer); ok {
 		defer func() { err = errors.Join(err, closer.Close()) }()
 	}
-	if _, onDisk := engine.(*disk.Store); onDisk && get("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(DiskHeapBytes)
+	if get("GOMEMLIMIT") == "" {
+		ballast := tuneCollector(engine)
+		defer runtime.KeepAlive(ballast)
 	}
-	ballast := make([]byte, ballastBytes)
-	defer runtime.KeepAlive(ballast)
 
 	shared := engine.Traits().Shared
 	gate := admission.New(ctx, f.limits.connections)
