@@ -3,6 +3,7 @@
 import contextlib
 import random
 import time
+from itertools import islice
 import uuid
 
 from ringkv import Entry, RingKV, RingKVError, ops
@@ -14,9 +15,13 @@ IDLE_SECONDS = 0.5
 TEMPORARY_ERRORS = {"index_not_ready", "unavailable", "throttled", "outcome_unknown"}
 
 
+def oldest_due_jobs(kv: RingKV) -> list[Entry]:
+    return list(islice(kv.query("due", end=time.time(), limit=50), 50))
+
+
 def take(kv: RingKV) -> Entry | None:
     """Leases a job that is due, or returns None if there is none."""
-    while due := kv.query_page("due", end=time.time(), limit=50).entries:
+    while due := oldest_due_jobs(kv):
         job = random.choice(due)
         try:
             return kv.patch(job.key, {"due": time.time() + LEASE_SECONDS}, if_=job.version)
