@@ -64,7 +64,8 @@ func (d declaration) isNamed(name string) (matches, encoded bool) {
 	return encoded || name == d.name, encoded
 }
 
-// These hold a []declaration for each reflect.Type that has been used in their direction.
+// requestTags and replyTags hold a []declaration for each reflect.Type that has been used. They
+// are two maps because a type alone is much quicker to look up than a type and a direction.
 var requestTags, replyTags sync.Map
 
 // declarations returns the fields of a struct that go on the wire, in order. The caller must not change them.

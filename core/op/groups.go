@@ -167,7 +167,7 @@ func (ms *members) decode(data []byte) error {
 	return nil
 }
 
-// member is Op for a member of "ops".
+// member decodes the form as a member of a txn or a batch.
 func (form Form) member() (Member, error) {
 	o, err := form.blank()
 	if err != nil {

@@ -78,14 +78,14 @@ export class Merger {
    * another request join, whose promises this request must not settle.
    */
   async #sendTurn(): Promise<void> {
-    const nextMicrotask = Promise.resolve();
+    const nextMicrotask = Promise.resolve(); // one promise is quicker than a new one for each wait
     for (let seen = 0; seen < this.#turn.length; ) {
       seen = this.#turn.length;
       for (let n = 0; n < quietMicrotasks; n++) await nextMicrotask;
     }
     const calls = this.#turn.splice(0);
-    if (calls.length === 1) sendAlone(calls);
-    else this.#send(calls, (unserved) => this.#send(unserved, sendAlone));
+    if (calls.length === 1) return sendAlone(calls); // as #send would, but sooner
+    this.#send(calls, (unserved) => this.#send(unserved, sendAlone));
   }
 
   /** Answers the calls, but passes those that a batch could not serve to `otherwise`. */

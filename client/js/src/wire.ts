@@ -39,6 +39,9 @@ export function effectOf(op: string, wire: Record<string, unknown>): Effect {
   return effect === "writes once" || wire.idempotency_key ? "writes once" : "writes";
 }
 
+/** The fields that hold a 64-bit integer. */
+const amounts = ["by", "min", "max"];
+
 export function toWire(fields: object): Record<string, unknown> {
   const wire: Record<string, unknown> = {};
   for (const camel of Object.keys(fields)) {
@@ -54,11 +57,9 @@ export function toWire(fields: object): Record<string, unknown> {
 }
 
 function toSnakeCase(camel: string): string {
-  if (camel === camel.toLowerCase()) return camel;
+  if (camel === camel.toLowerCase()) return camel; // most names, and quicker than the search
   return camel.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 }
-
-const amounts = ["by", "min", "max"];
 
 function refuseRounded(name: string, amount: unknown): void {
   if (typeof amount === "number" && Math.abs(amount) > Number.MAX_SAFE_INTEGER) {

@@ -18,6 +18,7 @@ type Draft struct {
 	// Frees says that the draft serves to free space, though it deletes no record.
 	Frees bool
 
+	// cellOf indexes cells. Only add changes them.
 	cells  []*Cell
 	cellOf map[catalog.Item]*Cell
 	// newVersions is the versions that this draft made.
@@ -128,7 +129,7 @@ func (d *Draft) Fetch(ctx context.Context, how store.Read, items ...catalog.Item
 // So does the retry of a write with large values. By its commit, a steady writer of small
 // ones would have changed those items every time, so it reads them as late as it can.
 func (d *Draft) FetchAhead(ctx context.Context, how store.Read, items, ahead []catalog.Item) error {
-	if len(ahead) > 0 && d.Store.Traits.Shared {
+	if len(ahead) > 0 && d.Store.Traits.Shared { // no other engine reads ahead, and the line has a lock
 		d.commitsBeforeRead = d.Store.line.commitsSoFar()
 	}
 	if d.retry.hasLargeValues() {

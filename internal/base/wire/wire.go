@@ -139,9 +139,9 @@ func Split(s string, maxText int) (text, encoded *string) {
 	return &s, nil
 }
 
-// isShortText reports whether s is UTF-8, and takes at most room however it is escaped. That spares reckoning its size.
-func isShortText(s string, room int) bool {
-	return len(s) <= room/len(`\\u0000`) && utf8.ValidString(s)
+// isShortText reports whether s is UTF-8, and takes at most maxBytes however it is escaped. That spares computing its size.
+func isShortText(s string, maxBytes int) bool {
+	return len(s) <= maxBytes/len(`\\u0000`) && utf8.ValidString(s)
 }
 
 // Join undoes Split. ok is false if both are nil.
