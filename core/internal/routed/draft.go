@@ -18,7 +18,7 @@ type Draft struct {
 	// Frees says that the draft serves to free space, though it deletes no record.
 	Frees bool
 
-	// cellOf indexes cells. Only add changes them.
+	// cellOf indexes cells, once there are more than fewCells. Only add changes them.
 	cells  []*Cell
 	cellOf map[catalog.Item]*Cell
 	// newVersions is the versions that this draft made.
@@ -76,18 +76,38 @@ func (d *Draft) Cells() []*Cell { return d.cells }
 
 // Cell returns an item's cell.
 func (d *Draft) Cell(it catalog.Item) *Cell {
-	if d.cellOf[it] == nil {
-		d.add(&Cell{Item: it})
+	c := d.find(it)
+	if c == nil {
+		c = &Cell{Item: it}
+		d.add(c)
 	}
-	return d.cellOf[it]
+	return c
+}
+
+// fewCells is how many cells are quicker to search than to index. Most drafts have one.
+const fewCells = 8
+
+func (d *Draft) find(it catalog.Item) *Cell {
+	if d.cellOf != nil {
+		return d.cellOf[it]
+	}
+	if i := slices.IndexFunc(d.cells, func(c *Cell) bool { return c.Item == it }); i >= 0 {
+		return d.cells[i]
+	}
+	return nil
 }
 
 func (d *Draft) add(c *Cell) {
+	d.cells = append(d.cells, c)
+	if len(d.cells) <= fewCells {
+		return
+	}
 	if d.cellOf == nil {
 		d.cellOf = map[catalog.Item]*Cell{}
 	}
-	d.cells = append(d.cells, c)
-	d.cellOf[c.Item] = c
+	for _, unindexed := range d.cells[len(d.cellOf):] {
+		d.cellOf[unindexed.Item] = unindexed
+	}
 }
 
 // NewEntry returns an entry with a new version.
