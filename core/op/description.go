@@ -4,6 +4,8 @@ package op
 type description struct {
 	// reply is a zero value of the reply's type, or a *view of that type.
 	reply any
+	// idempotencyKey points to that field, if the operation has it.
+	idempotencyKey *string
 	// The rest is as in a Profile.
 	access     Access
 	writes     bool
@@ -57,7 +59,7 @@ func Describe(o Op) Profile {
 		Waits:      d.waits,
 		History:    d.history,
 	}
-	if key := IdempotencyKey(o); key != nil && *key != "" {
+	if key := d.idempotencyKey; key != nil && *key != "" {
 		// A receipt is a write, with which a read token must not fill the store.
 		p.Access = AccessWrite
 		p.Repeatable = true

@@ -52,7 +52,7 @@ func (o *Txn) Validate() error {
 }
 
 func (o *Txn) describe() description {
-	return description{reply: Results{}, access: AccessRead, writes: anyWrites(o.Ops), largeReply: true}
+	return description{reply: Results{}, access: AccessRead, writes: anyWrites(o.Ops), largeReply: true, idempotencyKey: &o.IdempotencyKey}
 }
 
 // Batch runs its members independently, in order per key. Its reply is an *Outcomes.
@@ -76,7 +76,7 @@ func (o *Batch) Validate() error {
 }
 
 func (o *Batch) describe() description {
-	return description{reply: Outcomes{}, access: AccessRead, writes: anyWrites(o.Ops), largeReply: true}
+	return description{reply: Outcomes{}, access: AccessRead, writes: anyWrites(o.Ops), largeReply: true, idempotencyKey: &o.IdempotencyKey}
 }
 
 func anyWrites(ops []Member) bool {

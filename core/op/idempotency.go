@@ -1,9 +1,6 @@
 package op
 
-import (
-	"reflect"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 const idempotencyField = "idempotency_key"
 
@@ -14,13 +11,7 @@ func IdempotencyKey(o Op) *string {
 	if !isListed(o) {
 		return nil
 	}
-	request := reflect.ValueOf(o).Elem()
-	for _, d := range declarations(request.Type(), inRequest) {
-		if d.name == idempotencyField {
-			return request.FieldByIndex(d.index).Addr().Interface().(*string)
-		}
-	}
-	return nil
+	return o.describe().idempotencyKey
 }
 
 func validateIdempotencyKey(key string) error {

@@ -96,8 +96,8 @@ func (o *Put) Validate() error {
 	)
 }
 
-func (*Put) describe() description {
-	return description{reply: storedView, access: AccessWrite, writes: true}
+func (o *Put) describe() description {
+	return description{reply: storedView, access: AccessWrite, writes: true, idempotencyKey: &o.IdempotencyKey}
 }
 
 // Delete removes a key, whether or not it exists.
@@ -118,6 +118,6 @@ func (o *Delete) Validate() error {
 	return cmp.Or(validateKey(o.Key), o.If.validate(), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (*Delete) describe() description {
-	return description{reply: deletedView, access: AccessWrite, writes: true}
+func (o *Delete) describe() description {
+	return description{reply: deletedView, access: AccessWrite, writes: true, idempotencyKey: &o.IdempotencyKey}
 }

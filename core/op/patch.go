@@ -72,8 +72,8 @@ func (o *Patch) Validate() error {
 	)
 }
 
-func (*Patch) describe() description {
-	return description{reply: summaryView, access: AccessWrite, writes: true, largeReply: true}
+func (o *Patch) describe() description {
+	return description{reply: summaryView, access: AccessWrite, writes: true, largeReply: true, idempotencyKey: &o.IdempotencyKey}
 }
 
 func (a Additions) validate(escapes bool) error {

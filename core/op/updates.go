@@ -33,8 +33,8 @@ func (o *Incr) Validate() error {
 	return cmp.Or(validateKey(o.Key), o.TTL.validate("ttl", false), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (*Incr) describe() description {
-	return description{reply: counterView, access: AccessWrite, writes: true}
+func (o *Incr) describe() description {
+	return description{reply: counterView, access: AccessWrite, writes: true, idempotencyKey: &o.IdempotencyKey}
 }
 
 // Touch changes a live key's expiry, and nothing else. Its version and the time of its write stay. A missing key
@@ -62,6 +62,6 @@ func (o *Touch) Validate() error {
 	return cmp.Or(validateKey(o.Key), o.TTL.validate("ttl", false), o.If.validate(), validateIdempotencyKey(o.IdempotencyKey))
 }
 
-func (*Touch) describe() description {
-	return description{reply: summaryView, access: AccessWrite, writes: true, largeReply: true}
+func (o *Touch) describe() description {
+	return description{reply: summaryView, access: AccessWrite, writes: true, largeReply: true, idempotencyKey: &o.IdempotencyKey}
 }
