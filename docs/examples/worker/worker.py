@@ -3,8 +3,8 @@
 import contextlib
 import random
 import time
-from itertools import islice
 import uuid
+from itertools import islice
 
 from ringkv import Entry, RingKV, RingKVError, ops
 
