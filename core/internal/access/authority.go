@@ -117,11 +117,10 @@ func (a *Authority) judge(ctx context.Context, c credential, o op.Op) (*Principa
 		c = earlier.principal.credential // it may know more of what to read
 		l.expect(earlier.principal)
 	}
-	check := c.check
 	if !a.hasAsked.Swap(true) {
-		check = firstCredential{c}.check
+		c = firstCredential{c}
 	}
-	found, err := check(ctx, l)
+	found, err := c.check(ctx, l)
 	if err != nil {
 		if earlier != nil && errors.Is(err, op.ErrUnauthorized) {
 			a.accepted.drop(c.hash())
